@@ -1,0 +1,40 @@
+// Serves JSON-RPC, framed as in the Language Server Protocol, on descriptors 3 (in) and 4 (out).
+import { Socket } from "node:net";
+
+const output = new Socket({ fd: 4, readable: false });
+
+/** @param {object} message */
+function send(message) {
+  const body = JSON.stringify({ jsonrpc: "2.0", ...message });
+  output.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+}
+
+/**
+ * Answers calls until the input closes.
+ * @param {Record<string, (params: never) => unknown>} methods
+ */
+export function serve(methods) {
+  /** @param {{ id: number, method: string, params: never }} call */
+  async function answer({ id, method, params }) {
+    try {
+      const handler = methods[method];
+      if (!handler) throw new Error(`unknown method ${method}`);
+      send({ id, result: (await handler(params)) ?? null });
+    } catch (error) {
+      send({ id, error: { code: -32603, message: String(error) } });
+    }
+  }
+
+  let pending = Buffer.alloc(0);
+  const input = new Socket({ fd: 3, writable: false });
+  input.on("end", () => process.exit());
+  input.on("data", (chunk) => {
+    pending = Buffer.concat([pending, chunk]);
+    for (let gap; (gap = pending.indexOf("\r\n\r\n")) >= 0; ) {
+      const end = gap + 4 + Number(pending.toString("latin1", "Content-Length:".length, gap));
+      if (pending.length < end) break;
+      void answer(JSON.parse(pending.toString("utf8", gap + 4, end)));
+      pending = pending.subarray(end);
+    }
+  });
+}

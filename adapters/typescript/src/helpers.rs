@@ -1,0 +1,24 @@
+//! The embedded scripts that run inside Node.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use forge_seam::Digest;
+
+const SCRIPTS: &[(&str, &str)] = &[
+    ("rpc.mjs", include_str!("../helpers/rpc.mjs")),
+    ("types-worker.mjs", include_str!("../helpers/types-worker.mjs")),
+    ("vitest-reporter.mjs", include_str!("../helpers/vitest-reporter.mjs")),
+];
+
+/// Writes the scripts under `cache`, in a folder named after their content, and gives that folder.
+pub fn unpack(cache: &Path) -> io::Result<PathBuf> {
+    let all: String = SCRIPTS.iter().map(|(_, text)| *text).collect();
+    let folder = cache.join("helpers").join(&Digest::of(all.as_bytes()).to_string()[..16]);
+    for (name, text) in SCRIPTS {
+        if std::fs::read(folder.join(name)).ok().as_deref() != Some(text.as_bytes()) {
+            forge_host::write_private(&folder.join(name), text.as_bytes())?;
+        }
+    }
+    Ok(folder)
+}

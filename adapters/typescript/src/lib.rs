@@ -1,0 +1,58 @@
+//! The adapter for TypeScript repos: what a project's own checks are, and running them.
+
+mod conventions;
+mod detect;
+mod gate;
+mod helpers;
+mod lint;
+mod project;
+mod rpc;
+mod runners;
+mod site;
+mod syntax;
+mod types;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use forge_host::Launcher;
+use forge_seam::{ConventionProvider, Fault, Gate, Priority, StackAdapter};
+
+pub struct TypeScript {
+    launcher: Launcher,
+    cache: PathBuf,
+}
+
+impl TypeScript {
+    /// `cache` is a folder of forge's own, for helper scripts and tools.
+    pub fn new(launcher: Launcher, cache: PathBuf) -> Self {
+        Self { launcher, cache }
+    }
+}
+
+impl StackAdapter for TypeScript {
+    fn name(&self) -> &'static str {
+        "TypeScript"
+    }
+
+    fn detect(&self, start: &Path, ceiling: &Path) -> Option<PathBuf> {
+        detect::root(start, ceiling)
+    }
+
+    fn dependency_folders(&self) -> &'static [&'static str] {
+        &["node_modules"]
+    }
+
+    fn obstacle(&self, root: &Path) -> Option<Fault> {
+        detect::missing_dependencies(root)
+    }
+
+    fn conventions(&self) -> &dyn ConventionProvider {
+        &conventions::Conventions
+    }
+
+    fn gate(&self, root: &Path, priority: Priority) -> Arc<dyn Gate> {
+        let site = site::Site::new(root, self.launcher.with_priority(priority), &self.cache);
+        Arc::new(gate::TypeScriptGate::new(site))
+    }
+}

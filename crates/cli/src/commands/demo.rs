@@ -1,0 +1,83 @@
+//! `forge demo`: a small project, broken in three ways and driven to green.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, io};
+
+use forge_host::{Launcher, Program};
+use forge_model::{Model, Replay};
+use forge_seam::Fault;
+
+use super::{run, until_interrupted};
+use crate::args::{DemoArgs, RunArgs};
+use crate::exit::{Exit, Failure};
+use crate::model::Wishes;
+use crate::repo::Repo;
+use crate::report::{self, Spinner};
+
+const TASK: &str = "The checks fail. Find out why, and mend the code.";
+const RECORDING: &str = include_str!("../../demo/recording.jsonl");
+
+macro_rules! project_files {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../demo/project/", $name)))),*] };
+}
+
+const FILES: &[(&str, &str)] = project_files![
+    "package.json",
+    "tsconfig.json",
+    "eslint.config.js",
+    "src/duration.ts",
+    "src/duration.test.ts",
+    "src/invoice.ts",
+    "src/invoice.test.ts"
+];
+/// Right text and the wrong text that takes its place: a type error, a lint error and a bug.
+const FAULTS: &[(&str, &str)] = &[
+    ("    if (factor === undefined) throw new Error(`unknown unit in \"${part}\"`);\n", ""),
+    ("entry.client === client", "entry.client == client"),
+    ("Math.ceil(", "Math.floor("),
+];
+
+pub async fn demo(args: DemoArgs) -> Result<Exit, Failure> {
+    let folder = lay_out()
+        .map_err(|error| Fault::new(format!("cannot write the demo: {error}"), "Make room in the temporary folder."))?;
+    let repo = Repo::find(&folder)?;
+    let wishes = Wishes::new(&args.model, &repo.settings.model);
+    report::note(&format!("A small broken project is now in {}", folder.display()));
+    if until_interrupted(install(&folder, &wishes)).await? == Exit::Interrupted {
+        return Ok(Exit::Interrupted);
+    }
+    let model: Arc<dyn Model> = if wishes.name_a_model() && !args.recorded {
+        run::connect(&wishes).await?
+    } else {
+        report::note("The model's replies come from a recording; the edits and the gate are real.");
+        report::note("To see a live model do it, set FORGE_BASE_URL and FORGE_MODEL.");
+        Arc::new(Replay::parse(RECORDING).map_err(|error| Failure::model(&error))?)
+    };
+    run::drive(&repo, model, &RunArgs { task: TASK.into(), model: args.model, ..RunArgs::default() }).await
+}
+
+fn lay_out() -> io::Result<PathBuf> {
+    let folder = tempfile::TempDir::with_prefix("forge-demo-")?.keep();
+    fs::create_dir(folder.join("src"))?;
+    for (name, text) in FILES {
+        fs::write(
+            folder.join(name),
+            FAULTS.iter().fold((*text).to_owned(), |text, (right, wrong)| text.replace(right, wrong)),
+        )?;
+    }
+    Ok(folder)
+}
+
+async fn install(folder: &Path, wishes: &Wishes) -> Result<Exit, Failure> {
+    let _spinner = Spinner::start("installing its dependencies");
+    let failed = |why: String| {
+        Fault::new(format!("`npm install` failed: {why}"), "The demo needs Node 20 or later, and the npm registry.")
+    };
+    let npm = Program::new(["npm", "install", "--no-audit", "--no-fund", "--prefer-offline"], folder);
+    let launcher = Launcher::new(wishes.key_variables());
+    let done =
+        launcher.run(&npm, Duration::from_secs(600), 1 << 16).await.map_err(|error| failed(error.to_string()))?;
+    if done.succeeded() { Ok(Exit::Green) } else { Err(failed(done.output(1500)).into()) }
+}

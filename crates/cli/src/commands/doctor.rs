@@ -1,0 +1,76 @@
+//! `forge doctor`.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use forge_model::{Client, Message, Model, Request, ToolSpec};
+use forge_seam::{Detected, Fault, Priority};
+
+use crate::args::{CheckArgs, ModelArgs};
+use crate::exit::{Exit, Failure};
+use crate::model::Wishes;
+use crate::repo::Repo;
+use crate::report::{self, Spinner};
+use crate::settings::REPO_FILE;
+
+const PATIENCE: Duration = Duration::from_secs(180);
+
+pub async fn doctor(start: &Path, args: ModelArgs) -> Result<Exit, Failure> {
+    let repo = Repo::find(start)?;
+    let wishes = Wishes::new(&args, &repo.settings.model);
+    let stack = repo.stack(wishes.key_variables(), None)?;
+    let fact = |topic: &str, found: String, why: &str| Detected { topic: topic.into(), found, why: why.into() };
+    let settings = repo.gate_settings(&CheckArgs::default());
+
+    let mut facts = Vec::new();
+    if repo.detected {
+        facts.push(fact(
+            "project",
+            repo.root.display().to_string(),
+            &format!("the nearest {} project or its workspace", stack.adapter.name()),
+        ));
+        facts.extend(stack.adapter.gate(&repo.root, Priority::Normal).explain(&stack.scan().await?));
+    }
+    facts.extend(settings.commands.iter().map(|command| fact("command", command.clone(), "`gate` in the settings")));
+    for file in [repo.root.join(REPO_FILE), repo.home.config.clone()] {
+        facts.push(fact(
+            "settings",
+            file.display().to_string(),
+            if file.exists() { "read" } else { "not there, and not needed" },
+        ));
+    }
+    report::facts(&facts);
+    let obstacle = repo.nothing_to_run(&settings).or_else(|| stack.adapter.obstacle(&repo.root));
+    obstacle.iter().for_each(report::failure);
+
+    let choice = wishes.choose().await?;
+    let client = Client::new(&choice.endpoint, &choice.model).map_err(|error| Failure::model(&error))?;
+    report::facts(&[fact("model", client.label(), choice.because.as_deref().unwrap_or("configured"))]);
+    let (started, spinner) = (Instant::now(), Spinner::start("asking the model"));
+    let calls_tools = try_a_call(&client).await?;
+    drop(spinner);
+    let how = if calls_tools {
+        "it called a tool when asked to"
+    } else {
+        "but it did not call a tool when asked to, and may do poorly"
+    };
+    report::facts(&[fact(
+        "connection",
+        format!("answered in {}", report::duration(started.elapsed().as_millis() as u64)),
+        how,
+    )]);
+    Ok(if obstacle.is_some() { Exit::NoVerdict } else { Exit::Green })
+}
+
+async fn try_a_call(client: &Client) -> Result<bool, Failure> {
+    let parameters = serde_json::json!({"type": "object", "properties": {}});
+    let tools = [ToolSpec { name: "ping".into(), description: "Confirms the connection.".into(), parameters }];
+    let messages = [Message::User { text: "Call the tool `ping`.".into() }];
+    let mut listener = |_: forge_model::Delta| {};
+    let asking = client.reply(Request { messages: &messages, tools: &tools }, &mut listener);
+    let silent =
+        Fault::new(format!("the model gave no answer within {} s", PATIENCE.as_secs()), "Look at the server's log.");
+    let replied =
+        tokio::time::timeout(PATIENCE, asking).await.map_err(|_| Failure { exit: Exit::ModelFailed, fault: silent })?;
+    Ok(!replied.map_err(|error| Failure::model(&error))?.calls.is_empty())
+}

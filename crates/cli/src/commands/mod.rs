@@ -1,0 +1,30 @@
+//! One file for each command.
+
+pub mod demo;
+pub mod doctor;
+pub mod gate;
+pub mod run;
+
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::exit::{Exit, Failure};
+
+/// Ends when forge is asked to stop. It listens from the moment of the call.
+pub fn interruption() -> impl Future<Output = ()> {
+    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
+    let [mut interrupt, mut terminate, mut hangup] = kinds.map(|kind| signal(kind).expect("signals can be caught"));
+    async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    }
+}
+
+pub async fn until_interrupted(work: impl Future<Output = Result<Exit, Failure>>) -> Result<Exit, Failure> {
+    tokio::select! {
+        () = interruption() => Ok(Exit::Interrupted),
+        result = work => result,
+    }
+}

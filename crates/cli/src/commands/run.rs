@@ -1,0 +1,118 @@
+//! `forge run`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use forge_core::{Command, Ending, Engine, Event, Setup};
+use forge_host::{Masker, Scope};
+use forge_model::{Client, Model, Recorder, Replay};
+use forge_seam::Fault;
+
+use super::interruption;
+use crate::args::{Allowance, RunArgs};
+use crate::exit::{Exit, Failure};
+use crate::model::Wishes;
+use crate::repo::Repo;
+use crate::report::{self, RunReporter};
+
+const LONGEST_TASK: usize = 256 << 10;
+
+pub async fn run(start: &Path, mut args: RunArgs) -> Result<Exit, Failure> {
+    args.task = read_task(&args.task)?;
+    let repo = Repo::find(start)?;
+    let mut model: Arc<dyn Model> = match &args.replay {
+        Some(file) => Arc::new(replay(file)?),
+        None => connect(&Wishes::new(&args.model, &repo.settings.model)).await?,
+    };
+    if let Some(file) = &args.record {
+        let unwritable =
+            |error| Failure::usage(format!("cannot write {}: {error}", file.display()), "Give --record another path.");
+        model = Arc::new(Recorder::create(file, model).map_err(unwritable)?);
+    }
+    drive(&repo, model, &args).await
+}
+
+pub async fn connect(wishes: &Wishes) -> Result<Arc<dyn Model>, Failure> {
+    let choice = wishes.choose().await?;
+    let client = Client::new(&choice.endpoint, &choice.model).map_err(|error| Failure::model(&error))?;
+    if let Some(because) = choice.because {
+        report::note(&format!(
+            "Chose {}, because {because}. FORGE_MODEL and FORGE_BASE_URL choose another.",
+            client.label()
+        ));
+    }
+    Ok(Arc::new(client))
+}
+
+pub async fn drive(repo: &Repo, model: Arc<dyn Model>, args: &RunArgs) -> Result<Exit, Failure> {
+    let wishes = Wishes::new(&args.model, &repo.settings.model);
+    let stack = repo.stack(wishes.key_variables(), Some(repo.store()?))?;
+    let gate = repo.gate_settings(&args.checks);
+    if let Some(fault) = repo.nothing_to_run(&gate).or_else(|| stack.adapter.obstacle(&repo.root)) {
+        return Err(fault.into());
+    }
+    let mut masker = Masker::default();
+    wishes.keys().iter().for_each(|key| masker.hide(key));
+    let setup =
+        Setup { stack, gate, model, scope: scope(args, repo)?, shell_deadline: repo.settings.shell_deadline(), masker };
+
+    let mut interrupted = Some(Box::pin(interruption()));
+    let mut engine = Engine::start(setup);
+    let mut reporter = RunReporter::new(args.format);
+    // The engine outlives these messages, unless it has crashed, which ends its events too.
+    let _ = engine.commands.send(Command::Run { task: args.task.clone() });
+    loop {
+        let event = tokio::select! {
+            event = engine.events.recv() => event.ok_or_else(|| Fault::new("forge crashed", "Please report the message above."))?,
+            Some(()) = async { Some(interrupted.as_mut()?.await) } => {
+                interrupted = None;
+                let _ = engine.commands.send(Command::Interrupt);
+                continue;
+            }
+        };
+        reporter.show(&event);
+        if let Event::Finished(summary) = event {
+            let exit = exit_for(&summary.ending, args);
+            reporter.close(&summary, exit);
+            return Ok(exit);
+        }
+    }
+}
+
+fn exit_for(ending: &Ending, args: &RunArgs) -> Exit {
+    match ending {
+        Ending::Green => Exit::Green,
+        Ending::NoChange if args.allow.contains(&Allowance::NoChange) => Exit::Green,
+        Ending::NoChange | Ending::Blocked { .. } => Exit::NeedsUser,
+        Ending::Stuck { .. } => Exit::Red,
+        Ending::NoVerdict(_) => Exit::NoVerdict,
+        Ending::ModelFailed(_) => Exit::ModelFailed,
+        Ending::Interrupted => Exit::Interrupted,
+    }
+}
+
+fn read_task(given: &str) -> Result<String, Failure> {
+    let unreadable = |error| Failure::usage(format!("cannot read the task: {error}"), "It must be text in UTF-8.");
+    let input = std::io::Read::take(std::io::stdin(), LONGEST_TASK as u64 + 1);
+    let task = if given == "-" { std::io::read_to_string(input).map_err(unreadable)? } else { given.to_owned() };
+    match task.trim_start_matches('\u{feff}').trim() {
+        "" => Err(Failure::usage("the task is empty", "Say what to do, as in: forge run \"Make the checks pass.\"")),
+        _ if task.len() > LONGEST_TASK => {
+            Err(Failure::usage("the task is over 256 KB", "Put the details in a file, and name that file."))
+        }
+        task => Ok(task.to_owned()),
+    }
+}
+
+fn replay(file: &Path) -> Result<Replay, Failure> {
+    let unusable =
+        |why: String| Failure::usage(format!("{}: {why}", file.display()), "Give --replay a file that --record wrote.");
+    let text = std::fs::read_to_string(file).map_err(|error| unusable(error.to_string()))?;
+    Replay::parse(&text).map_err(|error| unusable(error.to_string()))
+}
+
+fn scope(args: &RunArgs, repo: &Repo) -> Result<Option<Scope>, Failure> {
+    let globs = Some(&args.files).filter(|globs| !globs.is_empty()).or(repo.settings.files.as_ref());
+    let invalid = |error| Failure::usage(format!("--files: {error}"), "Give a glob such as 'src/**/*.ts'.");
+    globs.map(|globs| Scope::new(globs).map_err(invalid)).transpose()
+}

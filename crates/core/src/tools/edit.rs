@@ -1,0 +1,153 @@
+//! The tools that change a file: `edit`, `replace`, `write` and `delete`.
+
+use std::ops::Range;
+
+use forge_hashline::{
+    Document, EditError, Op, Tag, apply, changed_lines, parse_ops, relocate, replace_once, rewrite,
+    uses_earlier_numbers, with_context,
+};
+use forge_host::WriteError;
+use forge_seam::RepoPath;
+
+use super::read::VIEW_BUDGET;
+use super::{Answer, Toolbox, vet};
+
+const CONTEXT_LINES: usize = 3;
+const ECHO_BUDGET: usize = 3000;
+
+impl Toolbox {
+    pub(super) fn edit(&mut self, asked: &str, hash: &str, ops: &str) -> Answer {
+        let path = self.changeable(asked)?;
+        let before = self.existing(&path)?;
+        let mut ops = parse_ops(ops).map_err(|error| error.to_string())?;
+        let (document, tag) = (Document::new(&before), Tag::parse(hash));
+        let mut targets: Vec<Range<usize>> = ops.iter().map(Op::lines).collect();
+        targets.sort_by_key(|lines| lines.start);
+        match self.seen.named(&path, &tag) {
+            Some(version) if version.bytes != before => {
+                let moved = relocate(&Document::new(&version.bytes), &document, &ops);
+                ops = moved.map_err(|error| self.refuse(&path, &before, &error))?;
+            }
+            Some(version) => {
+                let earlier = version.counted_from.as_deref().map(Document::new);
+                let miscounts = |op: &Op| {
+                    earlier.iter().any(|then| uses_earlier_numbers(then, &document, op, version.has_shown(&op.lines())))
+                };
+                if ops.iter().any(miscounts) {
+                    let why = "your last edit moved these lines, and the numbers may be the old ones. Check them, and send the edit again";
+                    return Err(self.with_lines(why, &path, &before, targets, 12));
+                }
+            }
+            None if tag == Tag::of(&before) => {}
+            None => {
+                return Err(self.with_lines(
+                    &format!("`{tag}` is not a hash that was shown for {path}"),
+                    &path,
+                    &before,
+                    targets,
+                    8,
+                ));
+            }
+        }
+        let after = apply(&document, &ops).map_err(|error| self.refuse(&path, &before, &error))?;
+        self.commit(&path, Some(&before), &after, ECHO_BUDGET)
+    }
+
+    pub(super) fn replace(&mut self, asked: &str, old: &str, new: &str) -> Answer {
+        let path = self.changeable(asked)?;
+        let before = self.existing(&path)?;
+        let after =
+            replace_once(&Document::new(&before), old, new).map_err(|error| self.refuse(&path, &before, &error))?;
+        self.commit(&path, Some(&before), &after, ECHO_BUDGET)
+    }
+
+    pub(super) fn write(&mut self, asked: &str, content: &str) -> Answer {
+        let path = self.changeable(asked)?;
+        let Some(before) = self.content(&path)? else { return self.commit(&path, None, content.as_bytes(), 0) };
+        if !before.is_empty() && !self.seen.knows(&path, &before) {
+            let (view, _) = self.seen.show(&path, &before, std::slice::from_ref(&(0..usize::MAX)), VIEW_BUDGET, None);
+            return Err(format!(
+                "{path} exists, with content that you have not seen. Edit it, or write again to replace all of it.\n{view}"
+            ));
+        }
+        let after = rewrite(&Document::new(&before), content).map_err(|error| error.to_string())?;
+        self.commit(&path, Some(&before), &after, 0)
+    }
+
+    pub(super) fn delete(&mut self, asked: &str) -> Answer {
+        let workspace = self.setup.stack.workspace.clone();
+        // A link is removed itself, not the file that it leads to.
+        let (folder, name) = asked.trim().rsplit_once('/').unwrap_or((".", asked.trim()));
+        let link = self
+            .resolve(folder)
+            .map(|folder| folder.child(name))
+            .ok()
+            .filter(|path| path.on_disk(workspace.root()).is_symlink());
+        let resolved = self.resolve(asked)?;
+        let path = self.in_scope(link.clone().unwrap_or(resolved))?;
+        let on_disk = path.on_disk(workspace.root());
+        if on_disk.is_dir() && link.is_none() {
+            return Err(format!("{path} is a folder. Delete its files one by one"));
+        }
+        let before = if link.is_some() { self.tree.raw(&path) } else { std::fs::read(&on_disk).ok() };
+        let before = before.ok_or_else(|| self.not_found(&path))?;
+        let removed = if link.is_some() {
+            std::fs::remove_file(on_disk).map_err(Into::into)
+        } else {
+            workspace.swap(&path, Some(&before), None)
+        };
+        removed.map_err(|error| format!("{path} was not deleted: {error}"))?;
+        self.record(&path, Some(&before), None);
+        Ok(format!("Deleted {path}."))
+    }
+
+    fn changeable(&self, asked: &str) -> Result<RepoPath, String> {
+        self.in_scope(self.resolve(asked)?)
+    }
+
+    fn in_scope(&self, path: RepoPath) -> Result<RepoPath, String> {
+        match &self.setup.scope {
+            Some(scope) if !self.may_change(&path) => {
+                Err(format!("{path} may not be changed. The user allows only {scope}"))
+            }
+            _ => Ok(path),
+        }
+    }
+
+    /// Writes `after` if it passes inspection, and shows about `budget` bytes of the changed lines.
+    fn commit(&mut self, path: &RepoPath, before: Option<&[u8]>, after: &[u8], budget: usize) -> Answer {
+        if before == Some(after) {
+            return Err(format!("that changes nothing: {path} already reads so"));
+        }
+        vet::vet(&self.judge, path, before, after)?;
+        let changed = changed_lines(&Document::new(before.unwrap_or_default()), &Document::new(after));
+        if let Err(error) = self.setup.stack.workspace.swap(path, before, Some(after)) {
+            let why = format!("{path} was not written: {error}");
+            let now = self.content(path)?.filter(|_| matches!(error, WriteError::ChangedMeanwhile));
+            return Err(now.map_or(why.clone(), |now| self.with_lines(&why, path, &now, changed, 8)));
+        }
+        self.record(path, before, Some(after));
+        let (view, _) =
+            self.seen.show(path, after, &with_context(changed, CONTEXT_LINES), budget, before.filter(|_| budget > 0));
+        Ok(if budget == 0 { format!("{view}\nWrote {} lines.", Document::new(after).len()) } else { view })
+    }
+
+    fn refuse(&mut self, path: &RepoPath, content: &[u8], error: &EditError) -> String {
+        let why = format!("{path} was not changed: {error}");
+        error.lines_to_show().map_or(why.clone(), |lines| self.with_lines(&why, path, content, vec![lines], 5))
+    }
+
+    fn with_lines(
+        &mut self,
+        why: &str,
+        path: &RepoPath,
+        content: &[u8],
+        lines: Vec<Range<usize>>,
+        context: usize,
+    ) -> String {
+        format!(
+            "{why}. The file now reads:\n{}",
+            self.seen.show(path, content, &with_context(lines, context), ECHO_BUDGET * 2, None).0
+        )
+    }
+}

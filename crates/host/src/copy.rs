@@ -1,0 +1,106 @@
+//! A tree laid out again in a scratch folder, so that checks can run on it while the repo moves on.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use forge_seam::{Entry, EntryKind, RepoPath, Tree};
+use rayon::prelude::*;
+use tempfile::TempDir;
+
+/// Removed when dropped.
+pub struct TreeCopy {
+    _scratch: TempDir,
+    root: PathBuf,
+}
+
+impl TreeCopy {
+    pub(crate) fn new(tree: &Tree, original: &Path, dependency_folders: &[String]) -> io::Result<Self> {
+        let scratch = tempfile::Builder::new().prefix("forge-").tempdir()?;
+        let root = scratch.path().canonicalize()?.join(original.file_name().unwrap_or("repo".as_ref()));
+        fs::create_dir(&root)?;
+        let copy = Self { _scratch: scratch, root };
+        for path in tree.opaque() {
+            let (from, to) = (path.on_disk(original), path.on_disk(&copy.root));
+            fs::create_dir_all(path.parent().on_disk(&copy.root))?;
+            if dependency_folders.iter().any(|name| name == path.name()) {
+                copy.mirror_dependencies(&from, &to, original, dependency_folders)?;
+            } else {
+                copy_or_link(&from, &to)?;
+            }
+        }
+        tree.entries().par_iter().try_for_each(|(path, entry)| match tree.raw(path) {
+            Some(content) => lay(&copy.root, path, entry, &content),
+            None => Ok(()),
+        })?;
+        Ok(copy)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Links each installed package, but points a link to one of the repo's own packages at its copy.
+    fn mirror_dependencies(&self, from: &Path, to: &Path, original: &Path, folders: &[String]) -> io::Result<()> {
+        fs::create_dir_all(to)?;
+        for child in fs::read_dir(from).into_iter().flatten().flatten() {
+            let (source, link) = (child.path(), to.join(child.file_name()));
+            let Ok(real) = source.canonicalize() else { continue };
+            let own = RepoPath::below(original, &real)
+                .filter(|path| !path.parts().any(|part| folders.iter().any(|f| f == part)));
+            match (own, child.file_name().as_bytes()) {
+                (Some(own), _) => symlink(own.on_disk(&self.root), link)?,
+                (None, [b'@', ..]) => self.mirror_dependencies(&source, &link, original, folders)?,
+                // Tools keep caches here that are only valid for one location.
+                (None, b".cache" | b".tmp" | [b'.', b'v', b'i', b't', b'e', ..]) => {}
+                (None, _) => symlink(real, link)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Build output is copied, so that a build in the copy cannot overwrite the repo's. What is too large is linked.
+fn copy_or_link(from: &Path, to: &Path) -> io::Result<()> {
+    const MOST_FILES: usize = 5000;
+    const MOST_BYTES: u64 = 64 << 20;
+    let walk = ignore::WalkBuilder::new(from).standard_filters(false).build();
+    let found: Vec<_> = walk.flatten().take(MOST_FILES).collect();
+    let bytes: u64 = found.iter().filter_map(|entry| entry.metadata().ok()).map(|metadata| metadata.len()).sum();
+    if found.len() == MOST_FILES || bytes > MOST_BYTES || !from.is_dir() {
+        return symlink(from, to);
+    }
+    for entry in found {
+        let target = to.join(entry.path().strip_prefix(from).unwrap_or(entry.path()));
+        match entry.file_type() {
+            Some(kind) if kind.is_dir() => fs::create_dir_all(target)?,
+            Some(kind) if kind.is_symlink() => symlink(fs::read_link(entry.path())?, target)?,
+            // Output that vanishes or cannot be read is of no use to a check either.
+            Some(kind) if kind.is_file() => drop(fs::copy(entry.path(), target)),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Puts an entry at `path`, in place of whatever file or link is there.
+pub(crate) fn lay(root: &Path, path: &RepoPath, entry: &Entry, content: &[u8]) -> io::Result<()> {
+    let (folder, target) = (path.parent().on_disk(root), path.on_disk(root));
+    fs::create_dir_all(&folder)?;
+    if !folder.canonicalize()?.starts_with(root) {
+        return Ok(());
+    }
+    let mode = if entry.kind == EntryKind::Executable { 0o777 } else { 0o666 };
+    let mut draft = tempfile::Builder::new();
+    draft.prefix(".forge-").permissions(Permissions::from_mode(mode));
+    let draft = if entry.kind == EntryKind::Symlink {
+        draft.make_in(&folder, |link| symlink(std::ffi::OsStr::from_bytes(content), link))?.into_temp_path()
+    } else {
+        let mut file = draft.tempfile_in(&folder)?;
+        io::Write::write_all(&mut file, content)?;
+        file.into_temp_path()
+    };
+    Ok(draft.persist(target)?)
+}

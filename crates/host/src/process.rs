@@ -1,0 +1,199 @@
+//! Child processes: each in a session of its own, without the model's key, and ended with all it started.
+
+use std::ffi::OsString;
+use std::io;
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use forge_seam::Priority;
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::time::timeout;
+
+use crate::capture::Capture;
+use crate::reaper;
+
+/// How long a child gets between the request to end and being killed.
+const GRACE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Program {
+    pub argv: Vec<String>,
+    pub dir: PathBuf,
+    pub env: Vec<(String, String)>,
+}
+
+impl Program {
+    pub fn new(argv: impl IntoIterator<Item = impl Into<String>>, dir: impl Into<PathBuf>) -> Self {
+        Self { argv: argv.into_iter().map(Into::into).collect(), dir: dir.into(), env: Vec::new() }
+    }
+
+    /// A command line for bash, or else sh, with its two outputs joined in the order in which they were written.
+    pub fn shell(line: &str, dir: impl Into<PathBuf>) -> Self {
+        Self::new(
+            ["sh", "-c", r#"exec 2>&1; command -v bash >/dev/null && exec bash -c "$0"; exec sh -c "$0""#, line],
+            dir,
+        )
+    }
+
+    pub fn with_env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.env.push((name.into(), value.into()));
+        self
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    TimedOut(Duration),
+}
+
+impl std::fmt::Display for Ending {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Exited(code) => write!(f, "exited with {code}"),
+            Self::Signalled(signal) => write!(f, "was killed by signal {signal}"),
+            Self::TimedOut(limit) => write!(f, "did not end within {} s, and was stopped", limit.as_secs()),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub ending: Ending,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        self.ending == Ending::Exited(0)
+    }
+
+    /// Both outputs as plain text, within about `limit` bytes.
+    pub fn output(&self, limit: usize) -> String {
+        let both = format!("{}\n{}", self.stdout.trim_end(), self.stderr.trim_end());
+        crate::clip(crate::plain(&crate::clip(&both, limit * 8)).trim_matches('\n'), limit)
+    }
+}
+
+#[derive(Clone)]
+pub struct Launcher {
+    hidden: Arc<[OsString]>,
+    priority: Priority,
+}
+
+impl Launcher {
+    /// No child gets the environment variables named in `hidden`.
+    pub fn new(hidden: impl IntoIterator<Item = OsString>) -> Self {
+        Self { hidden: hidden.into_iter().collect(), priority: Priority::Normal }
+    }
+
+    pub fn with_priority(&self, priority: Priority) -> Self {
+        Self { priority, ..self.clone() }
+    }
+
+    /// Starts a long-lived child that is spoken to through its standard input.
+    pub fn start(&self, program: &Program) -> io::Result<(Child, ChildStdin, ChildStdout)> {
+        let mut child = self.spawn(program, Stdio::piped())?;
+        let pipes = child.inner().stdin().take().zip(child.inner().stdout().take());
+        let (stdin, stdout) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok((child, stdin, stdout))
+    }
+
+    /// Runs `program` with no input until it exits or `deadline` passes, keeping `keep` bytes of each output.
+    pub async fn run(&self, program: &Program, deadline: Duration, keep: usize) -> io::Result<Finished> {
+        let mut child = self.spawn(program, Stdio::null())?;
+        let (mut out, mut err) = (Capture::new(keep), Capture::new(keep));
+        let ending = {
+            let (stdout, stderr) = (child.inner().stdout().take(), child.stderr());
+            let mut draining = Box::pin(async { tokio::join!(out.drain(stdout), err.drain(stderr)) });
+            let mut waiting = Box::pin(child.wait(deadline));
+            tokio::select! {
+                _ = &mut draining => waiting.await?,
+                // A process that left the group may hold the pipes open for ever.
+                ending = &mut waiting => (timeout(GRACE, draining).await, ending?).1,
+            }
+        };
+        Ok(Finished { ending, stdout: out.into_text(), stderr: err.into_text() })
+    }
+
+    fn spawn(&self, program: &Program, stdin: Stdio) -> io::Result<Child> {
+        let nice: &[&str] = if self.priority == Priority::Background { &["nice", "-n", "19"] } else { &[] };
+        let mut argv = nice.iter().copied().chain(program.argv.iter().map(String::as_str));
+        let mut command = tokio::process::Command::new(argv.next().ok_or(io::ErrorKind::InvalidInput)?);
+        command.args(argv).current_dir(&program.dir).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+        for name in self.hidden.iter() {
+            command.env_remove(name);
+        }
+        // CI stops watch modes and prompts, and makes test runners refuse a focused test or a missing snapshot.
+        command.env("CI", "true").env("PWD", &program.dir).env(reaper::MARK, reaper::mark());
+        command.envs(program.env.iter().cloned());
+        let inner = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
+        let group = Pid::from_raw(inner.id().and_then(|id| id.try_into().ok()).ok_or(io::ErrorKind::NotFound)?);
+        reaper::watch(group);
+        Ok(Child { inner: Some(inner), group })
+    }
+}
+
+/// A running process. Dropping it ends the process and its group.
+pub struct Child {
+    inner: Option<Box<dyn ChildWrapper>>,
+    group: Pid,
+}
+
+impl Child {
+    fn inner(&mut self) -> &mut dyn ChildWrapper {
+        self.inner.as_deref_mut().expect("a child is held until it ends")
+    }
+
+    fn stderr(&mut self) -> Option<ChildStderr> {
+        self.inner().stderr().take()
+    }
+
+    /// Reads the child's standard error until it closes, and gives the start and the end of it.
+    pub fn last_words(&mut self) -> impl Future<Output = String> + use<> {
+        let stderr = self.stderr();
+        async move {
+            let mut capture = Capture::new(3000);
+            capture.drain(stderr).await;
+            crate::plain(capture.into_text().trim())
+        }
+    }
+
+    async fn wait(mut self, deadline: Duration) -> io::Result<Ending> {
+        let ending = match timeout(deadline, self.inner().wait()).await {
+            Err(_) => Ending::TimedOut(deadline),
+            Ok(status) => {
+                let status = status?;
+                status.code().map_or_else(|| Ending::Signalled(status.signal().unwrap_or(0)), Ending::Exited)
+            }
+        };
+        if let Some(inner) = self.inner.take() {
+            end(inner, self.group).await;
+        }
+        Ok(ending)
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        if let Some(inner) = self.inner.take() {
+            reaper::finish_later(end(inner, self.group));
+        }
+    }
+}
+
+async fn end(mut leader: Box<dyn ChildWrapper>, group: Pid) {
+    // A group that is already gone is no failure.
+    let _ = killpg(group, Signal::SIGTERM);
+    let _ = timeout(GRACE, leader.wait()).await;
+    let _ = killpg(group, Signal::SIGKILL);
+    reaper::forget(group);
+}

@@ -1,0 +1,187 @@
+//! Reading the state of the repo's files, cheaply enough to do it after every step.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs::{self, Metadata};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use forge_seam::{Contents, Digest, Entry, EntryKind, RepoPath, Tree};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
+
+use crate::Store;
+
+/// Larger files are known by their size and times, and their content is not kept.
+const LARGEST_FILE: u64 = 64 << 20;
+const LARGEST_IGNORED_FILE: u64 = 1 << 20;
+/// A file this fresh could be written again without its times changing.
+const CLOCK_STEP: Duration = Duration::from_secs(2);
+
+pub(crate) struct Scanner {
+    root: PathBuf,
+    /// Names of folders that are never entered.
+    closed: Vec<String>,
+    store: Option<Store>,
+    /// Files that count whatever the ignore files say.
+    pub tracked: BTreeSet<RepoPath>,
+    pub unseen: Vec<RepoPath>,
+    pub epoch: u64,
+    digests: HashMap<u64, Digest>,
+    ignore_files: HashMap<PathBuf, (Vec<u8>, Arc<Gitignore>)>,
+}
+
+#[derive(Default)]
+struct Listing {
+    files: Vec<(RepoPath, bool)>,
+    opaque: Vec<RepoPath>,
+}
+
+impl Scanner {
+    pub fn new(root: PathBuf, closed: Vec<String>, store: Option<Store>) -> Self {
+        let (tracked, digests, ignore_files) = Default::default();
+        Self { root, closed, store, tracked, unseen: Vec::new(), epoch: 0, digests, ignore_files }
+    }
+
+    pub fn scan(&mut self) -> io::Result<Tree> {
+        let mut listing = Listing::default();
+        let mut rules = self.outer_rules();
+        self.walk(&RepoPath::root(), &mut rules, &mut listing)?;
+        let Listing { mut files, mut opaque } = listing;
+        let in_opaque = |path: &&RepoPath| path.ancestors().any(|folder| opaque.contains(&folder));
+        files.extend(self.tracked.iter().filter(in_opaque).map(|path| (path.clone(), false)));
+
+        let settled = SystemTime::now() - CLOCK_STEP;
+        let read = files.into_par_iter().filter_map(|(path, ignored)| {
+            // A file may vanish between being listed and being read.
+            let metadata = fs::symlink_metadata(path.on_disk(&self.root)).ok().filter(|found| !found.is_dir())?;
+            let entry = if ignored && metadata.len() > LARGEST_IGNORED_FILE {
+                Ok(None)
+            } else {
+                self.entry(&path, &metadata, ignored).map(Some)
+            };
+            Some(entry.map(|entry| (path, entry, changed_at(&metadata) < settled)))
+        });
+        let mut entries = BTreeMap::new();
+        let mut digests = HashMap::new();
+        for (path, entry, settled) in read.collect::<io::Result<Vec<_>>>()? {
+            match entry {
+                None => opaque.push(path),
+                Some(entry) => {
+                    digests.extend(settled.then_some((entry.stamp, entry.digest)));
+                    entries.insert(path, entry);
+                }
+            }
+        }
+        self.digests = digests;
+        let contents: Arc<dyn Contents> = match &self.store {
+            Some(store) => Arc::new(store.clone()),
+            None => Arc::new(Disk(self.root.clone())),
+        };
+        Ok(Tree::new(entries, opaque, self.epoch, contents))
+    }
+
+    fn entry(&self, path: &RepoPath, metadata: &Metadata, ignored: bool) -> io::Result<Entry> {
+        let kind = match metadata.mode() {
+            _ if metadata.is_symlink() => EntryKind::Symlink,
+            mode if mode & 0o100 != 0 => EntryKind::Executable,
+            _ => EntryKind::File,
+        };
+        let mut hasher = DefaultHasher::new();
+        (metadata.dev(), metadata.ino(), metadata.len(), metadata.modified().ok(), changed_at(metadata))
+            .hash(&mut hasher);
+        let stamp = hasher.finish();
+        let unread = Digest::of(&stamp.to_le_bytes());
+        let digest = match self.digests.get(&stamp) {
+            Some(&digest) => digest,
+            None if metadata.len() > LARGEST_FILE => unread,
+            None => match read_entry(&path.on_disk(&self.root), kind) {
+                Err(_) => unread,
+                Ok(bytes) => {
+                    let digest = Digest::of(&bytes);
+                    self.store.iter().try_for_each(|store| store.put(digest, &mut bytes.as_slice()))?;
+                    digest
+                }
+            },
+        };
+        Ok(Entry { digest, kind, ignored, stamp })
+    }
+
+    fn walk(&mut self, folder: &RepoPath, rules: &mut Vec<Arc<Gitignore>>, listing: &mut Listing) -> io::Result<()> {
+        let on_disk = folder.on_disk(&self.root);
+        let children: Vec<fs::DirEntry> = match fs::read_dir(&on_disk) {
+            Ok(children) => children.flatten().collect(),
+            Err(error) if folder.is_root() => return Err(error),
+            Err(_) => return Ok(()),
+        };
+        let outer = rules.len();
+        if children.iter().any(|child| child.file_name() == ".gitignore") {
+            rules.extend(self.rules_in(&on_disk, &on_disk.join(".gitignore")));
+        }
+        for child in children {
+            let (Ok(name), Ok(kind)) = (child.file_name().into_string(), child.file_type()) else { continue };
+            let path = folder.child(&name);
+            let ruling =
+                rules.iter().rev().map(|rules| rules.matched(child.path(), kind.is_dir())).find(|m| !m.is_none());
+            let ignored = ruling.is_some_and(|ruling| ruling.is_ignore());
+            if name == ".git" || self.unseen.contains(&path) {
+                continue;
+            } else if self.closed.contains(&name) || (kind.is_dir() && ignored) {
+                listing.opaque.push(path);
+            } else if kind.is_dir() {
+                self.walk(&path, rules, listing)?;
+            } else if kind.is_file() || kind.is_symlink() {
+                let ignored = ignored && !self.tracked.contains(&path);
+                listing.files.push((path, ignored));
+            }
+        }
+        rules.truncate(outer);
+        Ok(())
+    }
+
+    /// The rules that reach the root from outside it, weakest first.
+    fn outer_rules(&mut self) -> Vec<Arc<Gitignore>> {
+        let root = self.root.clone();
+        let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else { return Vec::new() };
+        let mut files = vec![(top, top.join(".git/info/exclude"))];
+        let above: Vec<&Path> = root.ancestors().skip(1).take_while(|folder| folder.starts_with(top)).collect();
+        files.extend(above.into_iter().rev().map(|folder| (folder, folder.join(".gitignore"))));
+        let rules: Vec<_> = files.iter().filter_map(|(folder, file)| self.rules_in(folder, file)).collect();
+        // A project inside an ignored folder is no part of the repo around it.
+        let disowned =
+            root != top && rules.iter().any(|rules| rules.matched_path_or_any_parents(&root, true).is_ignore());
+        if disowned { Vec::new() } else { rules }
+    }
+
+    fn rules_in(&mut self, folder: &Path, file: &Path) -> Option<Arc<Gitignore>> {
+        let text = fs::read(file).ok()?;
+        if self.ignore_files.get(file).is_none_or(|(known, _)| *known != text) {
+            let mut builder = GitignoreBuilder::new(folder);
+            // Like git, pass over a line that is not a valid pattern.
+            let _ = builder.add(file);
+            self.ignore_files.insert(file.to_owned(), (text, Arc::new(builder.build().ok()?)));
+        }
+        Some(self.ignore_files[file].1.clone())
+    }
+}
+
+/// When the file's content or attributes last changed. Unlike the modification time, no program can set it.
+pub(crate) fn changed_at(metadata: &Metadata) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime().unsigned_abs(), metadata.ctime_nsec() as u32)
+}
+
+fn read_entry(path: &Path, kind: EntryKind) -> io::Result<Vec<u8>> {
+    if kind == EntryKind::Symlink { Ok(fs::read_link(path)?.into_os_string().into_vec()) } else { fs::read(path) }
+}
+
+struct Disk(PathBuf);
+
+impl Contents for Disk {
+    fn read(&self, path: &RepoPath, entry: &Entry) -> Option<Vec<u8>> {
+        read_entry(&path.on_disk(&self.0), entry.kind).ok()
+    }
+}

@@ -1,0 +1,96 @@
+//! Where to find a model when none is configured.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use tokio::time::timeout;
+
+use crate::Endpoint;
+
+pub struct Provider {
+    pub name: &'static str,
+    pub key_variable: &'static str,
+    pub base_url: &'static str,
+    pub default_model: &'static str,
+    /// Text that the names of its models hold.
+    name_part: &'static str,
+}
+
+impl Provider {
+    pub fn serves(&self, model: &str) -> bool {
+        // A router's names hold the maker's, as in `deepseek/deepseek-chat`.
+        model.contains(self.name_part) && model.contains('/') == (self.name_part == "/")
+    }
+}
+
+/// In order of preference when several keys are set.
+pub const PROVIDERS: &[Provider] = &[
+    Provider {
+        name: "OpenAI",
+        key_variable: "OPENAI_API_KEY",
+        base_url: "https://api.openai.com/v1",
+        default_model: "gpt-5.4",
+        name_part: "gpt",
+    },
+    Provider {
+        name: "Anthropic",
+        key_variable: "ANTHROPIC_API_KEY",
+        base_url: "https://api.anthropic.com/v1",
+        default_model: "claude-sonnet-5-6",
+        name_part: "claude",
+    },
+    Provider {
+        name: "OpenRouter",
+        key_variable: "OPENROUTER_API_KEY",
+        base_url: "https://openrouter.ai/api/v1",
+        default_model: "openrouter/auto",
+        name_part: "/",
+    },
+    Provider {
+        name: "DeepSeek",
+        key_variable: "DEEPSEEK_API_KEY",
+        base_url: "https://api.deepseek.com/v1",
+        default_model: "deepseek-flash",
+        name_part: "deepseek",
+    },
+    Provider {
+        name: "Gemini",
+        key_variable: "GEMINI_API_KEY",
+        base_url: "https://generativelanguage.googleapis.com/v1beta/openai",
+        default_model: "gemini-flash-latest",
+        name_part: "gemini",
+    },
+];
+
+/// Each server's name and its usual address.
+pub const LOCAL_SERVERS: &[(&str, &str)] = &[
+    ("vLLM", "http://127.0.0.1:8000/v1"),
+    ("Ollama", "http://127.0.0.1:11434/v1"),
+    ("llama.cpp", "http://127.0.0.1:8080/v1"),
+    ("LM Studio", "http://127.0.0.1:1234/v1"),
+];
+
+/// The provider that serves `base_url`, and so may be sent its own key.
+pub fn provider_at(base_url: &str) -> Option<&'static Provider> {
+    let origin = |url| reqwest::Url::parse(url).ok().map(|url| url.origin());
+    PROVIDERS.iter().find(|provider| origin(provider.base_url) == origin(base_url))
+}
+
+pub struct Found {
+    pub server: String,
+    pub endpoint: Endpoint,
+    pub model: String,
+}
+
+/// The first of `servers` that offers `wanted`, or any chat model if none is wanted. No key is sent.
+pub async fn find_local(servers: &[(&str, &str)], wanted: Option<&str>) -> Option<Found> {
+    let asked = servers.iter().map(|&(server, base_url)| async move {
+        let endpoint = Endpoint { base_url: base_url.to_owned(), key: None };
+        let mut models = timeout(Duration::from_secs(2), endpoint.models()).await.ok()?.ok()?;
+        models
+            .retain(|name| wanted.is_none_or(|wanted| name == wanted || name.strip_suffix(":latest") == Some(wanted)));
+        models.sort_by_key(|name| !name.to_lowercase().contains("code"));
+        Some(Found { server: server.to_owned(), endpoint, model: models.into_iter().next()? })
+    });
+    join_all(asked).await.into_iter().flatten().next()
+}

@@ -1,0 +1,30 @@
+//! The chat client: streaming from any OpenAI-compatible server, retries, finding a model, record and replay.
+
+mod assemble;
+mod client;
+mod conversation;
+mod discover;
+mod error;
+mod recording;
+mod transport;
+mod wire;
+
+use async_trait::async_trait;
+
+pub use client::{Client, Endpoint};
+pub use conversation::{Delta, Finish, Message, Reply, Request, ToolCall, ToolSpec, Usage};
+pub use discover::{Found, LOCAL_SERVERS, PROVIDERS, Provider, find_local, provider_at};
+pub use error::ModelError;
+pub use recording::{Recorder, Replay};
+
+/// Hears a reply while it arrives.
+pub type Listener<'a> = &'a mut (dyn FnMut(Delta<'_>) + Send);
+
+#[async_trait]
+pub trait Model: Send + Sync {
+    /// How to name it to a person.
+    fn label(&self) -> String;
+
+    /// One finished reply. Dropping the future hangs up.
+    async fn reply(&self, request: Request<'_>, listener: Listener<'_>) -> Result<Reply, ModelError>;
+}

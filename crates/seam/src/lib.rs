@@ -1,0 +1,20 @@
+//! Where the core and the stack adapters meet: three traits and the plain data they exchange. No I/O.
+
+mod adapter;
+mod finding;
+mod gate;
+mod path;
+mod report;
+mod tree;
+
+pub use adapter::{ConventionProvider, Detected, Priority, StackAdapter};
+pub use finding::{Finding, Identity, Severity, not_in};
+pub use gate::{Check, CheckName, Gate, Job, Origin, Reach};
+pub use path::RepoPath;
+pub use report::{CheckResult, Fault, Outcome, Report, Status, Verdict};
+pub use tree::{Change, ChangeKind, Contents, Digest, Entry, EntryKind, Tree};
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

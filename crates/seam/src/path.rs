@@ -1,0 +1,119 @@
+//! Paths inside a repo.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+/// A normalised path relative to the repo's root, with forward slashes. The root itself is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RepoPath(String);
+
+impl RepoPath {
+    pub fn root() -> Self {
+        Self::default()
+    }
+
+    /// `None` if `path` is absolute or climbs out of the repo.
+    pub fn new(path: impl AsRef<Path>) -> Option<Self> {
+        Self::root().join(path)
+    }
+
+    /// The part of an absolute `path` below `root`.
+    pub fn below(root: &Path, path: impl AsRef<Path>) -> Option<Self> {
+        Self::new(path.as_ref().strip_prefix(root).ok()?)
+    }
+
+    /// `None` if `relative` is absolute or climbs out of the repo.
+    pub fn join(&self, relative: impl AsRef<Path>) -> Option<Self> {
+        let mut parts: Vec<&str> = self.parts().collect();
+        for component in relative.as_ref().components() {
+            match component {
+                Component::Normal(name) => parts.push(name.to_str()?),
+                Component::CurDir => {}
+                Component::ParentDir => drop(parts.pop()?),
+                Component::RootDir | Component::Prefix(_) => return None,
+            }
+        }
+        Some(Self(parts.join("/")))
+    }
+
+    /// The entry called `name` in this folder.
+    pub fn child(&self, name: &str) -> Self {
+        if self.is_root() { Self(name.to_owned()) } else { Self(format!("{}/{name}", self.0)) }
+    }
+
+    pub fn parent(&self) -> Self {
+        Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned())
+    }
+
+    /// This path, then each folder above it, ending with the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), |path| (!path.is_root()).then(|| path.parent()))
+    }
+
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.0.split('/').filter(|part| !part.is_empty())
+    }
+
+    pub fn name(&self) -> &str {
+        self.parts().next_back().unwrap_or("")
+    }
+
+    pub fn extension(&self) -> &str {
+        self.name().rsplit_once('.').map_or("", |(_, extension)| extension)
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The rest of this path if it is `folder` or lies in it.
+    pub fn within(&self, folder: &Self) -> Option<&str> {
+        match self.0.strip_prefix(&folder.0)? {
+            rest if folder.is_root() || rest.is_empty() => Some(rest),
+            rest => rest.strip_prefix('/'),
+        }
+    }
+
+    pub fn on_disk(&self, root: &Path) -> PathBuf {
+        if self.is_root() { root.to_owned() } else { root.join(&self.0) }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Borrow<str> for RepoPath {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for RepoPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if self.is_root() { "." } else { &self.0 })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dots_are_resolved_but_cannot_leave_the_repo() {
+        assert_eq!(RepoPath::new("./src//x/../a.ts").unwrap().as_str(), "src/a.ts");
+        assert_eq!(RepoPath::new("src/../../a.ts"), None);
+        assert_eq!(RepoPath::new("/etc/hosts"), None);
+    }
+
+    #[test]
+    fn a_folder_does_not_contain_its_longer_sibling() {
+        let folder = RepoPath::new("src").unwrap();
+        assert_eq!(RepoPath::new("src/a.ts").unwrap().within(&folder), Some("a.ts"));
+        assert_eq!(RepoPath::new("src2/a.ts").unwrap().within(&folder), None);
+    }
+}

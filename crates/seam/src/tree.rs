@@ -1,0 +1,190 @@
+//! A repo's files at one moment.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::RepoPath;
+
+/// The blake3 hash of some content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Digest([u8; 32]);
+
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Self {
+        blake3::hash(bytes).into()
+    }
+}
+
+impl From<blake3::Hash> for Digest {
+    fn from(hash: blake3::Hash) -> Self {
+        Self(hash.into())
+    }
+}
+
+impl From<Digest> for String {
+    fn from(digest: Digest) -> Self {
+        digest.to_string()
+    }
+}
+
+impl TryFrom<String> for Digest {
+    type Error = blake3::HexError;
+
+    fn try_from(hex: String) -> Result<Self, Self::Error> {
+        blake3::Hash::from_hex(hex).map(Self::from)
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        blake3::Hash::from(self.0).fmt(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EntryKind {
+    File,
+    Executable,
+    /// Its content is the link's target.
+    Symlink,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    pub digest: Digest,
+    pub kind: EntryKind,
+    /// Whether an ignore file hides it from version control.
+    pub ignored: bool,
+    /// Differs after every write, even one that restores the earlier content.
+    #[serde(skip)]
+    pub stamp: u64,
+}
+
+/// Where the bytes of a tree's files come from.
+pub trait Contents: Send + Sync {
+    fn read(&self, path: &RepoPath, entry: &Entry) -> Option<Vec<u8>>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Created,
+    Modified,
+    Deleted,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    pub path: RepoPath,
+    pub kind: ChangeKind,
+}
+
+pub struct Tree {
+    id: Digest,
+    entries: BTreeMap<RepoPath, Entry>,
+    opaque: Vec<RepoPath>,
+    epoch: u64,
+    contents: Arc<dyn Contents>,
+}
+
+impl Tree {
+    pub fn new(
+        entries: BTreeMap<RepoPath, Entry>,
+        opaque: Vec<RepoPath>,
+        epoch: u64,
+        contents: Arc<dyn Contents>,
+    ) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&epoch.to_le_bytes());
+        for (path, entry) in entries.iter().filter(|(_, entry)| !entry.ignored) {
+            hasher.update(path.as_str().as_bytes()).update(&[0, entry.kind as u8]).update(&entry.digest.0);
+        }
+        Self { id: hasher.finalize().into(), entries, opaque, epoch, contents }
+    }
+
+    /// Equal for trees with the same epoch and the same files, ignored ones aside.
+    pub fn id(&self) -> Digest {
+        self.id
+    }
+
+    /// Ignored folders and very large ignored files: known to be there, but not read.
+    pub fn opaque(&self) -> &[RepoPath] {
+        &self.opaque
+    }
+
+    /// Rises whenever something opaque is known to have changed.
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    pub fn entries(&self) -> &BTreeMap<RepoPath, Entry> {
+        &self.entries
+    }
+
+    /// The files that are not ignored.
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.entries.iter().filter(|(_, entry)| !entry.ignored).map(|(path, _)| path)
+    }
+
+    pub fn contains(&self, path: &RepoPath) -> bool {
+        self.entries.contains_key(path)
+    }
+
+    /// The bytes of the entry itself, which for a link are its target's name.
+    pub fn raw(&self, path: &RepoPath) -> Option<Vec<u8>> {
+        self.contents.read(path, self.entries.get(path)?)
+    }
+
+    /// A file's bytes, through links that stay in the repo.
+    pub fn read(&self, path: &RepoPath) -> Option<Vec<u8>> {
+        const MOST_LINKS: usize = 8;
+        let mut path = path.clone();
+        for _ in 0..MOST_LINKS {
+            let bytes = self.raw(&path)?;
+            if self.entries[&path].kind != EntryKind::Symlink {
+                return Some(bytes);
+            }
+            path = path.parent().join(String::from_utf8(bytes).ok()?)?;
+        }
+        None
+    }
+
+    /// A file's text, without a byte order mark.
+    pub fn text(&self, path: &RepoPath) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.read(path)?).trim_start_matches('\u{feff}').to_owned())
+    }
+
+    /// What differs from `earlier`, in path order, ignored files included.
+    pub fn changes_since(&self, earlier: &Self) -> Vec<Change> {
+        self.compare(earlier, |now, then| (now.digest, now.kind) == (then.digest, then.kind))
+    }
+
+    /// What differs from `earlier`, leaving out files that are ignored on both sides.
+    pub fn visible_changes_since(&self, earlier: &Self) -> Vec<Change> {
+        let visible = |tree: &Self, path| tree.entries.get::<RepoPath>(path).is_some_and(|entry| !entry.ignored);
+        let changes = self.changes_since(earlier);
+        changes.iter().filter(|change| visible(self, &change.path) || visible(earlier, &change.path)).cloned().collect()
+    }
+
+    /// What was written since `earlier`, even if it was then written back. A tool that reads the disk
+    /// by itself may have seen the version in between.
+    pub fn writes_since(&self, earlier: &Self) -> Vec<Change> {
+        self.compare(earlier, |now, then| (now.digest, now.stamp) == (then.digest, then.stamp))
+    }
+
+    fn compare(&self, earlier: &Self, same: impl Fn(&Entry, &Entry) -> bool) -> Vec<Change> {
+        let present = self.entries.iter().filter_map(|(path, now)| match earlier.entries.get(path) {
+            None => Some((path, ChangeKind::Created)),
+            Some(then) => (!same(now, then)).then_some((path, ChangeKind::Modified)),
+        });
+        let gone = earlier.entries.keys().filter(|path| !self.contains(path)).map(|path| (path, ChangeKind::Deleted));
+        let mut changes: Vec<_> = present.chain(gone).map(|(path, kind)| Change { path: path.clone(), kind }).collect();
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        changes
+    }
+}
