@@ -170,8 +170,15 @@ impl Scanner {
 }
 
 /// When the file's content or attributes last changed. Unlike the modification time, no program can set it.
-pub(crate) fn changed_at(metadata: &Metadata) -> SystemTime {
+fn changed_at(metadata: &Metadata) -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime().unsigned_abs(), metadata.ctime_nsec() as u32)
+}
+
+/// A package manager that links a file into another project changes its attributes too, so for a file with
+/// several names only the modification time tells.
+pub(crate) fn written_since(metadata: &Metadata, since: SystemTime) -> bool {
+    let shared = metadata.is_file() && metadata.nlink() > 1;
+    changed_at(metadata) >= since && (!shared || metadata.modified().is_ok_and(|time| time >= since))
 }
 
 fn read_entry(path: &Path, kind: EntryKind) -> io::Result<Vec<u8>> {

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use forge_seam::{RepoPath, Tree};
 
-use crate::scan::{Scanner, changed_at};
+use crate::scan::{Scanner, written_since};
 use crate::{Refusal, Store, TreeCopy, WriteError, access, copy, outline, write};
 
 pub struct Workspace {
@@ -67,7 +67,7 @@ impl Workspace {
         let changed = Mutex::new(Vec::new());
         walk.build_parallel().run(|| {
             Box::new(|entry| {
-                let fresh = |entry: &ignore::DirEntry| entry.metadata().is_ok_and(|found| changed_at(&found) >= since);
+                let fresh = |entry: &ignore::DirEntry| entry.metadata().is_ok_and(|found| written_since(&found, since));
                 if let Some(entry) = entry.ok().filter(fresh) {
                     let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
                     let path = RepoPath::below(&self.root, entry.path()).filter(|_| !is_folder);

@@ -21,6 +21,11 @@ pub enum CheckName {
 }
 
 impl CheckName {
+    /// Whether it executes the project's code, and so may give another answer on the same tree.
+    pub fn runs_code(self) -> bool {
+        matches!(self, Self::Tests | Self::Command)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Types => "types",

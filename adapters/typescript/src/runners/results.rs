@@ -96,6 +96,8 @@ impl Case {
 
         let mut details = Vec::new();
         match (&failure.expected, &failure.actual, &failure.diff) {
+            // What assertions that compare no values leave behind.
+            (Some(expected), Some(actual), _) if expected == "null" && actual == "undefined" => {}
             (Some(expected), Some(actual), diff)
                 if diff.is_none() || !(expected.contains('\n') || actual.contains('\n')) =>
             {

@@ -65,7 +65,7 @@ impl Bench {
         let _turn = if whole { Some(self.turns[&check].lock().await) } else { None };
         // What runs code may fail by chance, so a failure is only taken over from a run that has just ended.
         let holds = |result: &CheckResult| match result.outcome.status() {
-            Status::Failed if matches!(check.name, CheckName::Tests | CheckName::Command) => waited,
+            Status::Failed if check.name.runs_code() => waited,
             Status::NoVerdict => waited,
             _ => true,
         };

@@ -144,7 +144,11 @@ impl Judge {
         let mut report = Report::default();
         while let Some(result) = running.next().await {
             report.checks.push(result);
-            if reach == Reach::FirstFailure && report.verdict() == Verdict::Red {
+            // With no edit to look at first, the checks that only read code are worth waiting for.
+            let is_in =
+                |check: Check| check.name.runs_code() || report.checks.iter().any(|result| result.check == check);
+            let is_enough = !job.edited.is_empty() || self.live.checks().all(is_in);
+            if reach == Reach::FirstFailure && report.verdict() == Verdict::Red && is_enough {
                 break;
             }
         }

@@ -1,0 +1,29 @@
+//! Scratch repos, a scripted server and a terminal.
+
+mod repo;
+mod server;
+mod tmux;
+
+pub use repo::*;
+pub use server::*;
+pub use tmux::*;
+
+use std::time::{Duration, Instant};
+
+/// Asserts that a text holds each of the given parts.
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+/// Polls until `ready` holds. The limit only keeps a broken test from hanging.
+#[track_caller]
+pub fn wait_for(what: &str, mut ready: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !ready() {
+        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}

@@ -1,0 +1,210 @@
+//! A scratch copy of the demo project, with real dependencies.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use forge_seam::Digest;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::Server;
+
+pub const FORGE: &str = env!("CARGO_BIN_EXE_forge");
+pub const KEY: &str = "sk-test-4f9a2c7e1b5d8036";
+const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/demo/project");
+
+/// A file, some text in it, and what takes that text's place.
+pub type Swap = (&'static str, &'static str, &'static str);
+pub const BUG: Swap = ("src/invoice.ts", "Math.ceil(", "Math.floor(");
+pub const TYPE_ERROR: Swap = ("src/invoice.ts", "client: string): number", "client: string): string");
+pub const LINT_ERROR: Swap = ("src/invoice.ts", "=== client", "== client");
+
+pub struct Repo {
+    pub root: PathBuf,
+    scratch: TempDir,
+}
+
+impl Repo {
+    /// The demo project, green, installed and committed.
+    pub fn new() -> Self {
+        Self::bare().with_demo_files().install().commit()
+    }
+
+    /// The same with another compiler, and no linter.
+    pub fn with_typescript(version: &str) -> Self {
+        let tools = json!({"typescript": version, "vitest": "4.1.10", "@types/node": "22.19.1"});
+        let repo = Self::bare()
+            .with_demo_files()
+            .manifest(json!({"devDependencies": tools, "scripts": {"test": "vitest run"}}));
+        repo.sh("rm eslint.config.js").install().commit()
+    }
+
+    /// An empty git repo.
+    pub fn bare() -> Self {
+        let scratch = TempDir::new_in(cache()).unwrap();
+        let root = scratch.path().join("my café (v2)");
+        fs::create_dir(&root).unwrap();
+        Self { root, scratch }.sh("git init -q -b main").write(".gitignore", "node_modules\n.env\n")
+    }
+
+    pub fn with_demo_files(self) -> Self {
+        self.sh(&format!("cp -R '{PROJECT}/.' ."))
+    }
+
+    /// Writes a package.json with these fields.
+    pub fn manifest(self, mut fields: Value) -> Self {
+        fields["type"] = "module".into();
+        self.write("package.json", format!("{fields:#}\n"))
+    }
+
+    /// Links in the packages that package.json asks for. Each set is downloaded once.
+    pub fn install(self) -> Self {
+        let manifest: Value = serde_json::from_str(&self.read("package.json")).unwrap();
+        let wanted = json!({"devDependencies": manifest["devDependencies"]}).to_string();
+        let folder = cache().join(format!("modules-{:.12}", Digest::of(wanted.as_bytes()).to_string()));
+        fs::create_dir_all(&folder).unwrap();
+        let lock = File::create(folder.join("lock")).unwrap();
+        lock.lock().unwrap();
+        if !folder.join("installed").exists() {
+            fs::write(folder.join("package.json"), wanted).unwrap();
+            shell(&folder, "npm install --no-audit --no-fund && touch installed");
+        }
+        drop(lock);
+        self.sh(&format!("rm -rf node_modules && cp -al '{}/node_modules' .", folder.display()))
+    }
+
+    pub fn commit(self) -> Self {
+        self.sh(
+            "git add -A && git -c user.name=test -c user.email=test@example.invalid commit -qm change --allow-empty",
+        )
+    }
+
+    pub fn write(self, name: &str, content: impl AsRef<[u8]>) -> Self {
+        fs::create_dir_all(self.root.join(name).parent().unwrap()).unwrap();
+        fs::write(self.root.join(name), content).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn swap(self, (name, old, new): (&str, &str, &str)) -> Self {
+        let text = self.read(name);
+        assert!(text.contains(old), "{name} lacks {old:?}");
+        self.write(name, text.replace(old, new))
+    }
+
+    #[track_caller]
+    pub fn sh(self, line: &str) -> Self {
+        shell(&self.root, line);
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.root.join(name)).unwrap()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.root.join(name).exists()
+    }
+
+    pub fn git_status(&self) -> String {
+        shell(&self.root, "git status --porcelain")
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.scratch.path().join("home")
+    }
+
+    /// `program` in a sealed environment: nothing from CI, no key and a home of its own.
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        let is_foreign = |name: &str| {
+            name == "CI"
+                || name.ends_with("_API_KEY")
+                || ["CI_", "FORGE_", "GITHUB_", "GITLAB_"].iter().any(|p| name.starts_with(p))
+        };
+        command.env_clear().envs(std::env::vars().filter(|(name, _)| !is_foreign(name)));
+        command.env("FORGE_HOME", self.home()).current_dir(&self.root).stdin(Stdio::null());
+        command
+    }
+
+    pub fn command_with(&self, program: &str, server: &Server) -> Command {
+        let mut command = self.command(program);
+        command.env("FORGE_BASE_URL", &server.url).env("FORGE_MODEL", "scripted").env("FORGE_API_KEY", KEY);
+        command
+    }
+
+    pub fn forge(&self, arguments: &[&str]) -> Ran {
+        Ran::of(self.command(FORGE).args(arguments))
+    }
+
+    /// `forge gate --format json`.
+    pub fn gate(&self, flags: &[&str]) -> Ran {
+        self.forge(&[&["gate", "--format", "json"], flags].concat())
+    }
+
+    pub fn run(&self, server: &Server, flags: &[&str]) -> Ran {
+        let ran = Ran::of(self.command_with(FORGE, server).args(["run", "Make the checks pass."]).args(flags));
+        server.assert_requests_were_valid();
+        ran
+    }
+
+    /// The command lines of the processes that work in this repo.
+    pub fn processes(&self) -> Vec<String> {
+        let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+        let here =
+            all.filter(|process| fs::read_link(process.join("cwd")).is_ok_and(|cwd| cwd.starts_with(&self.root)));
+        here.filter_map(|process| Some(fs::read_to_string(process.join("cmdline")).ok()?.replace('\0', " "))).collect()
+    }
+}
+
+/// Outside the checkout, whose own packages Node would otherwise find.
+fn cache() -> PathBuf {
+    let folder = std::env::temp_dir().join(format!("forge-tests-{}", std::env::var("USER").unwrap_or_default()));
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+#[track_caller]
+pub fn shell(folder: &Path, line: &str) -> String {
+    Ran::of(Command::new("sh").args(["-c", line]).current_dir(folder)).exits(0).stdout
+}
+
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "\n{}\n{}", self.stderr, self.stdout);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, parts: &[&str]) -> Self {
+        super::assert_has(&format!("{}\n{}", self.stderr, self.stdout), parts);
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.stderr, self.stdout))
+    }
+
+    /// Each error as `code path:line`.
+    pub fn errors(&self) -> Vec<String> {
+        let report = self.json();
+        let errors = report["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == "error");
+        errors
+            .map(|f| format!("{} {}:{}", f["code"].as_str().unwrap(), f["path"].as_str().unwrap_or(""), f["line"]))
+            .collect()
+    }
+}
