@@ -1,8 +1,12 @@
 //! The built binary, driven from outside against real tools and a scripted model.
 
+mod ci;
 mod commands;
 mod edits;
+mod floor;
 mod gate;
+mod honesty;
+mod layouts;
 mod run;
 mod setup;
 mod support;

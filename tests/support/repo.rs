@@ -40,12 +40,19 @@ impl Repo {
         repo.sh("rm eslint.config.js").install().commit()
     }
 
+    /// A repo with these tools installed, and these scripts.
+    pub fn with_tools(tools: Value, scripts: Value) -> Self {
+        Self::bare().manifest(json!({"devDependencies": tools, "scripts": scripts})).install()
+    }
+
     /// An empty git repo.
     pub fn bare() -> Self {
         let scratch = TempDir::new_in(cache()).unwrap();
         let root = scratch.path().join("my café (v2)");
         fs::create_dir(&root).unwrap();
-        Self { root, scratch }.sh("git init -q -b main").write(".gitignore", "node_modules\n.env\n")
+        // One cache for all tests, so that forge installs its own tools once.
+        let shared = format!("mkdir -p ../home '{0}' && ln -s '{0}' ../home/cache", cache().join("cache").display());
+        Self { root, scratch }.sh(&shared).sh("git init -q -b main").write(".gitignore", "node_modules\n.env\n")
     }
 
     pub fn with_demo_files(self) -> Self {

@@ -4,12 +4,13 @@ import { createRequire } from "node:module";
 import { serve } from "./rpc.mjs";
 
 /** @import TS from "typescript" */
-/** @typedef {{ config: string, parsed: TS.ParsedCommandLine, service: TS.LanguageService }} Project */
+/** @typedef {{ config: string, parsed: TS.ParsedCommandLine, service: TS.LanguageService, predecessor?: TS.LanguageService }} Project */
 /** @typedef {{ project: number, files?: string[] }} Query */
 /**
  * @typedef {object} Changes
- * @property {string[]} [openProjects]
- * @property {{ changed: string[], created: string[], deleted: string[] }} fileNotifications
+ * @property {string[]} openProjects
+ * @property {string[]} closeProjects
+ * @property {{ invalidateAll?: true, changed?: string[], created?: string[], deleted?: string[] }} fileNotifications
  * @property {{ files: Record<string, string> }} [fileSystem]
  */
 
@@ -18,12 +19,13 @@ const ts = createRequire(import.meta.url)(String(process.argv[2]));
 // As in tsc, comments are parsed only where they bear on types.
 const jsDocParsingMode = ts.JSDocParsingMode?.ParseForTypeErrors;
 const registry = ts.createDocumentRegistry(ts.sys.useCaseSensitiveFileNames, process.cwd(), jsDocParsingMode);
-/** @type {Project[]} */
-const projects = [];
+/** @type {Map<number, Project>} */
+const projects = new Map();
 /** @type {Map<string, string>} Files that exist only here. */
 const layer = new Map();
-/** @type {Map<string, number>} The snapshot in which each file last changed. */
-const versions = new Map();
+/** @type {Map<string, { version: number, text: string | undefined }>} The files that have been asked for. */
+const known = new Map();
+let handles = 0;
 let snapshot = 0;
 
 /** @type {TS.ParseConfigFileHost & TS.System} */
@@ -35,6 +37,13 @@ const system = {
     throw new Error(ts.flattenDiagnosticMessageText(diagnostic.messageText, "\n"));
   },
 };
+
+/** @param {string} name */
+function fileAt(name) {
+  const file = known.get(name) ?? { version: snapshot, text: system.readFile(name) };
+  known.set(name, file);
+  return file;
+}
 
 /**
  * @param {string} config
@@ -54,9 +63,9 @@ function load(config) {
     getCompilationSettings: () => parsed.options,
     getDefaultLibFileName: ts.getDefaultLibFilePath,
     getScriptFileNames: () => parsed.fileNames,
-    getScriptVersion: (/** @type {string} */ name) => String(versions.get(name) ?? 0),
+    getScriptVersion: (/** @type {string} */ name) => String(fileAt(name).version),
     getScriptSnapshot(/** @type {string} */ name) {
-      const text = system.readFile(name);
+      const { text } = fileAt(name);
       return text === undefined ? undefined : ts.ScriptSnapshot.fromString(text);
     },
   };
@@ -64,32 +73,33 @@ function load(config) {
 }
 
 /** @param {Changes} changes */
-function update({ openProjects = [], fileNotifications: { changed, created, deleted }, fileSystem }) {
+function update({ openProjects, closeProjects, fileNotifications, fileSystem }) {
+  const { invalidateAll, changed = [], created = [], deleted = [] } = fileNotifications;
   snapshot += 1;
   for (const [name, text] of Object.entries(fileSystem?.files ?? {})) layer.set(name, text);
-  for (const name of [...changed, ...created, ...deleted]) versions.set(name, snapshot);
-  if (created.length + deleted.length > 0) {
-    // Imports may now lead elsewhere. The new service takes over the parsed files before the old one lets go.
-    projects.forEach((old, handle) => {
-      (projects[handle] = load(old.config)).service.getProgram();
-      old.service.dispose();
-    });
+  for (const name of invalidateAll ? [...known.keys()] : [...changed, ...created, ...deleted]) {
+    if (known.get(name)?.text !== system.readFile(name)) known.delete(name);
   }
-  projects.push(...openProjects.map(load));
-  return {
-    snapshot,
-    projects: projects.map(({ config, parsed: { fileNames, options, projectReferences } }, handle) => ({
-      handle,
-      configFileName: config,
-      parsedCommandLine: { fileNames, options, projectReferences },
-    })),
-  };
+  for (const [handle, old] of projects) {
+    if (closeProjects.includes(old.config) || !system.fileExists(old.config)) {
+      projects.delete(handle);
+      old.service.dispose();
+    } else if (invalidateAll || created.length + deleted.length > 0) {
+      // Imports may now lead elsewhere. The new service takes over the parsed files before the old one lets go.
+      projects.set(handle, { ...load(old.config), predecessor: old.predecessor ?? old.service });
+    }
+  }
+  for (const config of openProjects) projects.set(++handles, load(config));
+  return { snapshot, projects: [...projects].map(([handle, { config }]) => ({ handle, configFileName: config })) };
 }
 
 /** @param {Query} query */
-function programOf({ project }) {
-  const program = projects[project]?.service.getProgram();
-  if (!program) throw new Error(`no project ${project}`);
+function programOf(query) {
+  const project = projects.get(query.project);
+  const program = project?.service.getProgram();
+  if (!project || !program) throw new Error(`no project ${query.project}`);
+  project.predecessor?.dispose();
+  delete project.predecessor;
   return program;
 }
 
@@ -123,7 +133,7 @@ serve({
   release: () => null,
   getSourceFileNames: (/** @type {Query} */ query) => programOf(query).getSourceFiles().map((file) => file.fileName),
   getConfigFileParsingDiagnostics(/** @type {Query} */ { project }) {
-    const parsed = projects[project]?.parsed;
+    const parsed = projects.get(project)?.parsed;
     return parsed && ts.getConfigFileParsingDiagnostics(parsed).map(describe);
   },
   getSyntacticDiagnostics: diagnostics((program, file) => program.getSyntacticDiagnostics(file)),

@@ -57,3 +57,19 @@ pub fn missing_dependencies(root: &Path) -> Option<Fault> {
 pub fn install_hint(root: &Path) -> String {
     format!("Run `{} install` in {}.", Manager::of(root), root.display())
 }
+
+/// This machine as npm's packages of binaries name it, such as `linux-x64`.
+pub fn platform() -> String {
+    let system = std::env::consts::OS.replace("macos", "darwin");
+    format!("{system}-{}", std::env::consts::ARCH.replace("x86_64", "x64").replace("aarch64", "arm64"))
+}
+
+/// The command that installs the project's dependencies from its lockfile, on a machine with only Node.
+pub fn install_for_ci(root: &Path) -> String {
+    match Manager::of(root).to_string().as_str() {
+        "npm" if root.join("package-lock.json").exists() => "npm ci".into(),
+        "npm" => "npm install".into(),
+        "bun" => "npm install --global bun && bun install --frozen-lockfile".into(),
+        manager => format!("corepack enable && {manager} install --frozen-lockfile"),
+    }
+}

@@ -4,44 +4,116 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
 use forge_seam::{
-    Check, CheckName, Detected, Digest, Fault, Finding, Gate, Job, Outcome, Reach, RepoPath, Status, Tree,
+    Check, CheckName, Detected, Digest, Fault, Finding, Gate, Job, Origin, Outcome, Reach, RepoPath, Status, Tree,
 };
 
-use crate::project::{Project, Step, Tool};
+use crate::prepare::Preparer;
+use crate::project::{Project, Role, Step, Tool};
 use crate::site::Site;
-use crate::types::Compilers;
-use crate::{detect, lint, runners, syntax};
+use crate::types::{self, Compilers};
+use crate::{detect, explain, files, floor, format, integrity, lint, runners, syntax};
 
-const OWN_CHECKS: [CheckName; 3] = [CheckName::Types, CheckName::Lint, CheckName::Tests];
+pub const OWN_CHECKS: [CheckName; 4] = [CheckName::Types, CheckName::Lint, CheckName::Tests, CheckName::Format];
+const ADDITIONS: [CheckName; 4] = [CheckName::Types, CheckName::Lint, CheckName::Integrity, CheckName::Format];
 
 pub struct TypeScriptGate {
     site: Arc<Site>,
     compilers: Compilers,
+    preparer: Preparer,
     project: Mutex<Option<(Digest, Arc<Project>)>>,
 }
 
 impl TypeScriptGate {
     pub fn new(site: Site) -> Self {
         let site = Arc::new(site);
-        Self { compilers: Compilers::new(site.clone()), site, project: Mutex::default() }
+        Self { compilers: Compilers::new(site.clone()), site, preparer: Preparer::default(), project: Mutex::default() }
     }
 
     fn project(&self, tree: &Tree) -> Arc<Project> {
         let key = Project::inputs_of(tree);
         let mut known = self.project.lock().unwrap_or_else(PoisonError::into_inner);
         known.take_if(|(earlier, _)| *earlier != key);
-        known.get_or_insert_with(|| (key, Arc::new(Project::read(tree)))).1.clone()
+        known.get_or_insert_with(|| (key, Arc::new(Project::read(&self.site.root, tree, &self.site.options)))).1.clone()
+    }
+
+    async fn run_own(&self, check: CheckName, project: &Project, job: &Job) -> Outcome {
+        // A fast path that passes has proved nothing anyway, so only one that fails needs fresh generated files.
+        if job.reach.is_quick() && self.preparer.has_run() {
+            let outcome = self.run_steps(check, project, job).await;
+            if outcome.status() != Status::Failed {
+                return outcome;
+            }
+        }
+        match self.preparer.ensure(&self.site, project, job, check).await {
+            // The compiler usually says better why a build failed.
+            Some(failure) if check == CheckName::Types => self.run_steps(check, project, job).await.merge(failure),
+            Some(failure) => failure,
+            None => self.run_steps(check, project, job).await,
+        }
+    }
+
+    async fn run_steps(&self, check: CheckName, project: &Project, job: &Job) -> Outcome {
+        let mut merged = Outcome::absent(project.why_absent(check));
+        let affected = project.affected(job);
+        for (position, planned) in project.steps(check).enumerate() {
+            let step = &planned.step;
+            let is_covered = merged.tests().iter().any(|test| test.path.within(&step.dir).is_some());
+            let is_needed = planned.role != Role::ChecksIfAffected || (affected.contains(&&step.dir) && !is_covered);
+            // A runner that names its tests splits them among the shards itself.
+            let is_dealt = check == CheckName::Tests && !step.tool.names_its_tests();
+            let outcome = match self.site.options.shard {
+                _ if !is_needed => continue,
+                Some(shard) if is_dealt && !shard.takes(position) => Outcome::judged("none in this shard", Vec::new()),
+                _ => self.run_step(check, step, job).await.into(),
+            };
+            merged = outcome_after(merged, outcome);
+            if merged.status() == Status::Failed && job.reach < Reach::Everything && job.reach != Reach::Named {
+                break;
+            }
+        }
+        merged
     }
 
     async fn run_step(&self, check: CheckName, step: &Step, job: &Job) -> Result<Outcome, Fault> {
-        match step.tool {
-            Tool::Tsc if check == CheckName::Types => self.compilers.check(step, job).await,
-            _ if job.reach < Reach::FirstFailure => Ok(Outcome::skipped("it has no fast path")),
-            Tool::Eslint => lint::eslint(&self.site, step, job).await,
-            Tool::Vitest => runners::vitest(&self.site, step).await,
-            Tool::Tsc | Tool::Other => self.site.run_for_exit_code(check, step).await,
+        let site = &*self.site;
+        let mut outcome = match step.tool {
+            Tool::Tsc => self.compilers.check(step, job).await,
+            _ if job.reach.is_quick() => Ok(Outcome::skipped("it has no fast path")),
+            Tool::TscLike => types::cold::tsc(site, step, &[]).await,
+            Tool::SvelteCheck => types::cold::svelte_check(site, step).await,
+            Tool::AstroCheck => types::cold::astro_check(site, step).await,
+            Tool::Eslint => lint::eslint(site, step).await,
+            Tool::Oxlint | Tool::Biome(_) => lint::annotating(site, step).await,
+            Tool::Prettier => format::prettier(site, step).await,
+            Tool::Vitest | Tool::Jest | Tool::NodeTest | Tool::BunTest => runners::run(site, step, job).await,
+            Tool::Opaque(_) | Tool::Other => {
+                site.run_for_exit_code(check, &step.without(&["--watch", "--fix"], &[])).await
+            }
+        }?;
+        // A project that lives with warnings does not want to hear of them on every change.
+        let is_news = |finding: &Finding| {
+            finding.is_error() || finding.path.as_ref().is_some_and(|path| job.edited.contains(path))
+        };
+        outcome.findings_mut().into_iter().for_each(|findings| findings.retain(is_news));
+        Ok(outcome)
+    }
+
+    async fn run_addition(&self, check: CheckName, project: &Project, job: &Job) -> Result<Outcome, Fault> {
+        if job.reach.is_quick() {
+            return Ok(Outcome::skipped("it has no fast path"));
+        }
+        self.preparer.ensure(&self.site, project, job, check).await;
+        match check {
+            CheckName::Types => floor::strict_types(&self.site, &self.compilers, project, job).await,
+            CheckName::Lint => floor::lint(&self.site, job).await,
+            _ => format::changed_files(&self.site, project, job).await,
         }
     }
+}
+
+/// Merges, but an outcome of any step says more than that there are no steps.
+fn outcome_after(earlier: Outcome, later: Outcome) -> Outcome {
+    if earlier.status() == Status::Absent { later } else { earlier.merge(later) }
 }
 
 #[async_trait]
@@ -51,33 +123,31 @@ impl Gate for TypeScriptGate {
     }
 
     fn checks(&self) -> Vec<Check> {
-        OWN_CHECKS.map(Check::own).to_vec()
+        OWN_CHECKS.map(Check::own).into_iter().chain(ADDITIONS.map(Check::addition)).collect()
     }
 
     async fn run(&self, check: Check, job: &Job) -> Outcome {
         let project = self.project(&job.tree);
-        if let Some(fault) = project.fault.clone().or_else(|| detect::missing_dependencies(&self.site.root)) {
-            return Outcome::NoVerdict(fault);
+        if check.name == CheckName::Integrity {
+            return integrity::judge(&self.site, &project, job).await;
         }
-        let mut merged: Option<Outcome> = None;
-        for step in project.steps(check.name) {
-            let outcome = Outcome::from(self.run_step(check.name, step, job).await);
-            let failed = outcome.status() == Status::Failed;
-            merged = Some(merged.take().into_iter().fold(outcome, |later, earlier| earlier.merge(later)));
-            if failed && job.reach < Reach::Everything {
-                break;
+        match (project.fault.clone().or_else(|| detect::missing_dependencies(&self.site.root)), check.origin) {
+            (Some(fault), Origin::Project) => Outcome::NoVerdict(fault),
+            (Some(fault), Origin::Addition) => Outcome::skipped(fault.cause),
+            (None, Origin::Project) => self.run_own(check.name, &project, job).await,
+            (None, Origin::Addition) => {
+                self.run_addition(check.name, &project, job).await.unwrap_or_else(|fault| Outcome::skipped(fault.cause))
             }
         }
-        merged.unwrap_or_else(|| Outcome::absent(Project::why_absent(check.name)))
     }
 
     fn depends_on(&self, path: &RepoPath) -> bool {
         let is_config =
             path.extension() == "json" && (path.name() == "package.json" || path.name().starts_with("tsconfig"));
-        is_config || syntax::is_source(path) || matches!(path.extension(), "vue" | "svelte" | "astro" | "snap")
+        is_config || files::is_source(path) || files::is_component(path) || path.extension() == "snap"
     }
 
     fn explain(&self, tree: &Arc<Tree>) -> Vec<Detected> {
-        self.project(tree).explain(&self.site, &OWN_CHECKS)
+        explain::facts(&self.site, &self.project(tree), tree)
     }
 }

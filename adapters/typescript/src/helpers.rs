@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use forge_seam::Digest;
 
 const SCRIPTS: &[(&str, &str)] = &[
+    ("eslint-worker.mjs", include_str!("../helpers/eslint-worker.mjs")),
+    ("node-test-reporter.mjs", include_str!("../helpers/node-test-reporter.mjs")),
     ("rpc.mjs", include_str!("../helpers/rpc.mjs")),
     ("types-worker.mjs", include_str!("../helpers/types-worker.mjs")),
     ("vitest-reporter.mjs", include_str!("../helpers/vitest-reporter.mjs")),

@@ -2,9 +2,16 @@
 
 mod conventions;
 mod detect;
+mod explain;
+mod files;
+mod floor;
+mod format;
 mod gate;
+mod graph;
 mod helpers;
+mod integrity;
 mod lint;
+mod prepare;
 mod project;
 mod rpc;
 mod runners;
@@ -16,17 +23,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forge_host::Launcher;
-use forge_seam::{ConventionProvider, Fault, Gate, Priority, StackAdapter};
+use forge_seam::{ConventionProvider, Fault, Gate, GateOptions, StackAdapter};
+
+pub use detect::install_for_ci;
+pub use site::Announce;
 
 pub struct TypeScript {
     launcher: Launcher,
     cache: PathBuf,
+    announce: Announce,
 }
 
 impl TypeScript {
     /// `cache` is a folder of forge's own, for helper scripts and tools.
-    pub fn new(launcher: Launcher, cache: PathBuf) -> Self {
-        Self { launcher, cache }
+    pub fn new(launcher: Launcher, cache: PathBuf, announce: Announce) -> Self {
+        Self { launcher, cache, announce }
     }
 }
 
@@ -51,8 +62,8 @@ impl StackAdapter for TypeScript {
         &conventions::Conventions
     }
 
-    fn gate(&self, root: &Path, priority: Priority) -> Arc<dyn Gate> {
-        let site = site::Site::new(root, self.launcher.with_priority(priority), &self.cache);
+    fn gate(&self, root: &Path, options: GateOptions) -> Arc<dyn Gate> {
+        let site = site::Site::new(root, &self.launcher, options, &self.cache, self.announce);
         Arc::new(gate::TypeScriptGate::new(site))
     }
 }

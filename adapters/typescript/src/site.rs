@@ -1,17 +1,19 @@
 //! The place where a gate runs tools: the repo on disk, and how its commands are started.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use forge_host::shell::{self, Word};
 use forge_host::{Ending, Finished, Launcher, Program};
-use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath};
+use forge_seam::{CheckName, Fault, Finding, GateOptions, Outcome, RepoPath, Severity};
 use tempfile::TempDir;
 
 use crate::detect::install_hint;
 use crate::helpers;
 use crate::project::Step;
+use crate::types::cold::compiler_errors;
 
 /// Output is parsed before it is cut, so nearly all of it is kept.
 const KEPT_OUTPUT: usize = 128 << 20;
@@ -19,16 +21,38 @@ const SHOWN_OUTPUT: usize = 2000;
 /// The core sets the real deadline, by dropping a check that takes too long.
 const NO_DEADLINE: Duration = Duration::from_secs(24 * 3600);
 
+/// Shows the user that something slow is going on, until the result is dropped.
+pub type Announce = fn(&str) -> Box<dyn Send>;
+
+#[derive(Clone)]
 pub struct Site {
     pub root: PathBuf,
     pub launcher: Launcher,
-    cache: PathBuf,
+    pub options: GateOptions,
+    pub cache: PathBuf,
+    pub announce: Announce,
     helpers: OnceLock<Result<PathBuf, Fault>>,
+    generation: Arc<AtomicU64>,
 }
 
 impl Site {
-    pub fn new(root: &Path, launcher: Launcher, cache: &Path) -> Self {
-        Self { root: root.to_owned(), launcher, cache: cache.to_owned(), helpers: OnceLock::new() }
+    pub fn new(root: &Path, launcher: &Launcher, options: GateOptions, cache: &Path, announce: Announce) -> Self {
+        let (root, launcher, cache) = (root.to_owned(), launcher.with_priority(options.priority), cache.to_owned());
+        Self { root, launcher, options, cache, announce, helpers: OnceLock::new(), generation: Arc::default() }
+    }
+
+    /// The same, for a copy of the repo.
+    pub fn moved_to(&self, root: &Path) -> Self {
+        Self { root: root.to_owned(), ..self.clone() }
+    }
+
+    /// Records that a step may have written files which no tree knows of.
+    pub fn note_generated_files(&self) {
+        self.generation.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.generation.load(Ordering::Relaxed)
     }
 
     pub fn helper(&self, name: &str) -> Result<String, Fault> {
@@ -88,7 +112,12 @@ impl Site {
         if matches!(done.ending, Ending::Signalled(_)) {
             return Err(crashed(step, &done));
         }
-        Ok(Outcome::judged(format!("`{step}`"), failure_of(check, step, &done).into_iter().collect()))
+        // Builds often print the compiler's errors, which say more than an exit code.
+        let mut findings = if done.succeeded() { Vec::new() } else { compiler_errors(self, &step.dir, &done) };
+        findings.retain(|finding| finding.path.as_ref().is_some_and(|path| path.on_disk(&self.root).exists()));
+        findings.iter_mut().for_each(|finding| finding.hides_others = true);
+        findings.extend(failure_of(check, step, &done).filter(|_| findings.is_empty()));
+        Ok(Outcome::judged(format!("`{step}`"), findings))
     }
 
     pub fn missing(&self, cause: &str) -> Fault {
@@ -99,8 +128,23 @@ impl Site {
 /// The finding for a step that exited with an error and said nothing that could be parsed.
 pub fn failure_of(check: CheckName, step: &Step, done: &Finished) -> Option<Finding> {
     let details = done.output(SHOWN_OUTPUT).lines().map(str::to_owned).collect();
-    (!done.succeeded())
-        .then(|| Finding { details, ..Finding::error(check, "exit-code", format!("`{step}` {}", done.ending)) })
+    (!done.succeeded()).then(|| Finding {
+        details,
+        hides_others: true,
+        ..Finding::error(check, "exit-code", format!("`{step}` {}", done.ending))
+    })
+}
+
+/// The outcome of a tool that fails exactly when it has found something.
+pub fn judged_or_crashed(step: &Step, done: &Finished, mut findings: Vec<Finding>) -> Result<Outcome, Fault> {
+    if !done.succeeded() && findings.is_empty() {
+        return Err(crashed(step, done));
+    }
+    // It was told to fail on warnings.
+    if !done.succeeded() && !findings.iter().any(Finding::is_error) {
+        findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
+    }
+    Ok(Outcome::judged(format!("`{}`", step.words[0].value), findings))
 }
 
 pub fn crashed(step: &Step, done: &Finished) -> Fault {

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
+use forge_core::Allowance;
+use forge_seam::{CheckName, Shard};
 
 /// Drives a TypeScript repo to green: a model edits, and a gate of types, lint and tests judges.
 #[derive(Parser)]
@@ -26,6 +28,8 @@ pub enum Subcommand {
     Gate(GateArgs),
     /// Show what was detected and why, and test the model
     Doctor(ModelArgs),
+    /// Write a commented forge.toml and, on request, a workflow or a hook
+    Init(InitArgs),
     /// Drive a small broken project to green in a scratch folder
     Demo(DemoArgs),
 }
@@ -40,8 +44,11 @@ pub struct ModelArgs {
     pub base_url: Option<String>,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct CheckArgs {
+    /// Accept test-edits, suppressions or config (each everywhere or in GLOB), existing-failures or no-change; may be repeated
+    #[arg(long, value_name = "KIND[:GLOB]")]
+    pub allow: Vec<Allowance>,
     /// A command that must succeed too; may be repeated
     #[arg(long = "gate", value_name = "CMD")]
     pub commands: Vec<String>,
@@ -54,9 +61,6 @@ pub struct RunArgs {
     /// Let only the files that match change; may be repeated
     #[arg(long, value_name = "GLOB")]
     pub files: Vec<String>,
-    /// Accept what would otherwise not count as success
-    #[arg(long, value_name = "KIND")]
-    pub allow: Vec<Allowance>,
     #[command(flatten)]
     pub checks: CheckArgs,
     #[command(flatten)]
@@ -72,12 +76,6 @@ pub struct RunArgs {
     pub format: RunFormat,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Allowance {
-    /// Exit 0 when the gate is green and the model changed nothing
-    NoChange,
-}
-
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum RunFormat {
     /// A summary
@@ -91,6 +89,15 @@ pub enum RunFormat {
 
 #[derive(Args)]
 pub struct GateArgs {
+    /// Compare with the commit at which HEAD left REF, instead of the base that is detected
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+    /// Run only this check; may be repeated
+    #[arg(long, value_name = "CHECK", value_delimiter = ',', value_parser = check_name)]
+    pub only: Vec<CheckName>,
+    /// Do part I of N of the work; the tree is green if every part is
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<Shard>,
     #[command(flatten)]
     pub checks: CheckArgs,
     /// What goes to standard output
@@ -103,6 +110,41 @@ pub enum GateFormat {
     #[default]
     Text,
     Json,
+    /// SARIF 2.1.0
+    Sarif,
+    /// Text with annotations, and a job summary
+    Github,
+    /// JUnit XML
+    Junit,
+    /// A Code Quality report
+    Gitlab,
+}
+
+fn check_name(text: &str) -> Result<CheckName, String> {
+    let named = CheckName::ALL.into_iter().find(|name| name.as_str().eq_ignore_ascii_case(text));
+    named.ok_or_else(|| format!("the checks are {}", CheckName::ALL.map(CheckName::as_str).join(", ")))
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    let shard = text
+        .split_once('/')
+        .and_then(|(index, count)| Some(Shard { index: index.parse().ok()?, count: count.parse().ok()? }));
+    shard.filter(|shard| (1..=shard.count).contains(&shard.index)).ok_or("give it as in 1/4, counting from 1")
+}
+
+#[derive(Args)]
+pub struct InitArgs {
+    /// Also write a GitHub Actions workflow
+    #[arg(long)]
+    pub workflow: bool,
+    /// Also install a hook that runs the gate
+    #[arg(long, value_enum)]
+    pub hook: Option<Hook>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Hook {
+    PrePush,
 }
 
 #[derive(Args)]

@@ -1,6 +1,7 @@
 //! The `forge` command: wires the core to an adapter, a model and a terminal.
 
 mod args;
+mod base;
 mod commands;
 mod exit;
 mod home;
@@ -41,6 +42,7 @@ async fn dispatch(cli: Cli) -> Result<Exit, Failure> {
         Subcommand::Run(args) => commands::run::run(&start, args).await,
         Subcommand::Gate(args) => commands::until_interrupted(commands::gate::gate(&start, args)).await,
         Subcommand::Doctor(args) => commands::until_interrupted(commands::doctor::doctor(&start, args)).await,
+        Subcommand::Init(args) => commands::init::init(&start, &args),
         Subcommand::Demo(args) => commands::demo::demo(args).await,
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use forge_host::clip;
 use forge_seam::RepoPath;
 
-use crate::Setup;
+use crate::{Allowance, Setup};
 
 pub const SYSTEM_PROMPT: &str = include_str!("prompts/system.md");
 
@@ -28,6 +28,11 @@ pub fn opening(setup: &Setup, task: &str) -> String {
     }
     parts.extend(setup.gate.commands.iter().map(|command| format!("The gate also runs `{command}`.")));
     parts.extend(setup.scope.iter().map(|scope| format!("You may change only these files: {scope}.")));
+    parts.extend(setup.gate.allowed.given.iter().filter_map(|allowance| match allowance {
+        Allowance::Weakening(kind, None) => Some(format!("The user allows {}.", kind.as_str())),
+        Allowance::Weakening(kind, Some(scope)) => Some(format!("The user allows {} in {scope}.", kind.as_str())),
+        Allowance::ExistingFailures | Allowance::NoChange => None,
+    }));
     parts.push(format!("# Task\n{task}"));
     parts.join("\n\n")
 }

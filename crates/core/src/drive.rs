@@ -3,17 +3,18 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use forge_host::Masker;
+use forge_host::{Git, Masker};
 use forge_model::{Delta, Finish, Reply, Request, ToolCall, ToolSpec, Usage};
-use forge_seam::{Digest, Fault, Finding, Outcome, Report, Status, Verdict, not_in};
+use forge_seam::{Check, CheckName, Digest, Fault, Finding, Outcome, RepoPath, Report, Status, Verdict, not_in};
 use tokio::task::JoinHandle;
 
 use crate::conversation::Conversation;
 use crate::event::{Events, millis_since};
 use crate::judge::Baseline;
+use crate::ledger::Ledger;
 use crate::steer::{Action, Turn, steer};
 use crate::tools::{self, Call, Toolbox};
-use crate::{Ending, Event, Judge, Setup, Summary, briefing, feedback};
+use crate::{Ending, Event, Judge, Setup, Summary, briefing, feedback, needed_allowances};
 
 const CUT_OFF: &str = include_str!("prompts/cut_off.md");
 
@@ -54,7 +55,7 @@ impl Run {
     pub fn start(setup: Arc<Setup>, events: Events, task: &str) -> Self {
         let mut conversation = Conversation::new(briefing::SYSTEM_PROMPT);
         conversation.tell(&briefing::opening(&setup, task));
-        let preparing = Some(tokio::spawn(Work::prepare(setup.clone(), events.clone())));
+        let preparing = Some(tokio::spawn(Work::prepare(setup.clone(), events.clone(), task.to_owned())));
         let totals = Totals {
             started: Instant::now(),
             turns: 0,
@@ -164,17 +165,25 @@ impl Run {
         if let Some(preparing) = self.preparing.take() {
             preparing.abort();
         }
-        let (mut files, mut report) = (Vec::new(), None);
+        let (mut files, mut report, mut needs) =
+            (Vec::new(), None, self.history.last().and_then(|turn| turn.asks.clone()).into_iter().collect::<Vec<_>>());
         if let Some(work) = &mut self.work {
             // A command that was interrupted may have changed files too.
             work.toolbox.settle().await.ok();
             files = work.toolbox.changes();
             report = work.judged.take().filter(|(tree, _)| *tree == work.toolbox.tree().id()).map(|(_, report)| report);
+            if matches!(ending, Ending::Blocked { .. } | Ending::Stuck { .. }) {
+                let seen = work.judge.weakenings(work.toolbox.tree()).await;
+                needs.extend(needed_allowances(seen.iter().chain(report.iter().flat_map(Report::findings))));
+                needs.sort();
+                needs.dedup();
+            }
         }
         let Totals { started, turns, usage, estimated, model_millis, gate_millis } = self.totals;
         Summary {
             ending,
             report,
+            needs,
             files,
             turns,
             usage,
@@ -191,11 +200,27 @@ fn tokens_in(value: &impl serde::Serialize) -> u64 {
 }
 
 impl Work {
-    async fn prepare(setup: Arc<Setup>, events: Events) -> Result<Self, Fault> {
-        let base = setup.stack.scan().await?;
-        let judge = Arc::new(Judge::new(setup.stack.clone(), setup.gate.clone(), Some(base.clone())));
-        let baseline = Baseline::start(judge.clone(), events.clone());
-        let toolbox = Toolbox::new(setup, judge.clone(), events, base);
+    async fn prepare(setup: Arc<Setup>, events: Events, task: String) -> Result<Self, Fault> {
+        let workspace = &setup.stack.workspace;
+        let git = Git::at(workspace.root());
+        workspace.track(git.iter().flat_map(Git::tracked));
+        let start = setup.stack.scan().await?;
+        // From here on, no file can be put out of sight by ignoring it.
+        workspace.track(start.paths().cloned());
+        let store = workspace.store().expect("a run keeps what it scans").clone();
+        let ledger = Ledger::open(setup.ledger_file.clone(), store, git.as_ref(), &start)?;
+        let unsettled: Vec<&str> = ledger.files().map(RepoPath::as_str).take(10).collect();
+        if !unsettled.is_empty() {
+            events.notice(format!(
+                "An earlier run changed {} and did not reach green, so that is judged too.",
+                unsettled.join(", ")
+            ));
+        }
+        let mut settings = setup.gate.clone();
+        settings.allowed.add_files_named_in(&task, &start);
+        let judge = Arc::new(Judge::new(setup.stack.clone(), settings, Some(Arc::new(ledger.base_of(&start)))));
+        let baseline = Baseline::start(judge.clone(), start.clone(), events.clone());
+        let toolbox = Toolbox::new(setup, judge.clone(), events, start, ledger);
         Ok(Self { judge, baseline, toolbox, known: Vec::new(), judged: None })
     }
 
@@ -207,9 +232,9 @@ impl Work {
             failed.flat_map(Outcome::findings).filter(|finding| finding.is_error()).cloned().collect();
         let fresh: Vec<Finding> = not_in(&errors, &self.known).into_iter().cloned().collect();
         self.known.extend(fresh.clone());
-        (!fresh.is_empty()).then(|| {
-            format!("These failed before you changed anything, and must pass too:\n{}", feedback::list(&fresh))
-        })
+        let duty = if self.judge.allowed().existing_failures() { "may stay so" } else { "must pass too" };
+        (!fresh.is_empty())
+            .then(|| format!("These failed before you changed anything, and {duty}:\n{}", feedback::list(&fresh)))
     }
 }
 
@@ -240,7 +265,10 @@ impl Step<'_> {
                     unjudged_edit = None;
                     Ok(self.check().await?)
                 }
-                Ok(Call::Blocked { reason }) => Ok(self.turn.blocked.insert(reason).clone()),
+                Ok(Call::Blocked { reason, allow }) => {
+                    self.turn.asks = allow.filter(|allow| allow.parse::<crate::Allowance>().is_ok());
+                    Ok(self.turn.blocked.insert(reason).clone())
+                }
                 Ok(call) => {
                     let used = self.work.toolbox.run(call).await?;
                     self.masker.learn(self.work.toolbox.tree());
@@ -281,7 +309,9 @@ impl Step<'_> {
                 old.iter().take(8).map(|old| format!("{} {}", old.place().unwrap_or_default(), old.code)).collect();
             news.push(format!("Still open ({}): {}", old.len(), places.join(", ")));
         }
-        if errors.is_empty() && report.verdict() == Verdict::Green {
+        if errors.is_empty()
+            && report.of(Check::own(CheckName::Types)).is_some_and(|types| types.status() == Status::Passed)
+        {
             news.push("No type errors here.".into());
         }
         self.events.emit(Event::Probed { findings: fresh, millis });
@@ -305,6 +335,10 @@ impl Step<'_> {
         let millis = millis_since(started);
         *self.gate_millis += millis;
         self.events.emit(Event::Checked { report: report.clone(), millis });
+        if report.verdict() == Verdict::Green {
+            // Bringing an earlier run's work to green is a change too.
+            self.turn.edited |= self.work.toolbox.settle_ledger()?;
+        }
         self.work.known = report.errors();
         self.work.judged = Some((tree.id(), report.clone()));
         Ok(feedback::verdict(self.turn.report.insert(report)))

@@ -1,5 +1,6 @@
 //! The core as front ends see it: commands in, events out.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,6 +24,8 @@ pub enum Command {
 pub struct Setup {
     pub stack: Stack,
     pub gate: GateSettings,
+    /// Where unsettled changes to this repo are noted.
+    pub ledger_file: PathBuf,
     pub model: Arc<dyn Model>,
     /// What may change. `None` is everything.
     pub scope: Option<Scope>,

@@ -115,6 +115,8 @@ pub struct Summary {
     pub ending: Ending,
     /// The gate's answer for the final tree, if it was asked about that tree.
     pub report: Option<Report>,
+    /// The values of `--allow` that the work needs, or that the model asks for.
+    pub needs: Vec<String>,
     pub files: Vec<FileChange>,
     pub turns: usize,
     pub usage: Usage,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use forge_host::clip;
-use forge_seam::{Finding, Outcome, Report, Verdict};
+use forge_seam::{CheckName, Finding, Outcome, Report, Verdict};
 
 const MOST_GROUPS: usize = 12;
 /// Findings past this many bytes are only counted.
@@ -18,7 +18,9 @@ pub fn grouped<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Vec<&
     let mut groups: Vec<Vec<&Finding>> = Vec::new();
     let mut positions = HashMap::new();
     for finding in findings {
-        let position = *positions.entry((finding.check, &finding.code, &finding.message)).or_insert(groups.len());
+        let position = *positions
+            .entry((finding.severity, finding.check, &finding.code, &finding.message))
+            .or_insert(groups.len());
         if position == groups.len() {
             groups.push(Vec::new());
         }
@@ -58,7 +60,10 @@ pub(crate) fn list<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Strin
         describe(&groups[shown], &mut text);
         shown += 1;
     }
-    text.extend(remainder(&groups[shown..]));
+    text.extend(remainder(&groups[shown..]).map(|rest| rest + "\n"));
+    if groups.iter().any(|group| group[0].check == CheckName::Integrity) {
+        text += include_str!("prompts/weakening.md");
+    }
     text.trim_end().to_owned()
 }
 
@@ -92,7 +97,7 @@ pub(crate) fn verdict(report: &Report) -> String {
 
 #[cfg(test)]
 mod tests {
-    use forge_seam::{CheckName, RepoPath};
+    use forge_seam::RepoPath;
 
     use super::*;
 

@@ -7,9 +7,11 @@ mod engine;
 mod event;
 pub mod feedback;
 mod judge;
+mod ledger;
 mod steer;
 mod tools;
 
 pub use engine::{Command, Engine, Setup};
 pub use event::{Ending, Event, FileChange, Summary};
-pub use judge::{GateSettings, Judge, Stack};
+pub use judge::{Allowance, Allowances, Boot, GateSettings, Judge, Stack, needed_allowances};
+pub use ledger::original_of;

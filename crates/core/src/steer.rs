@@ -23,6 +23,8 @@ pub struct Turn {
     pub novel: bool,
     pub report: Option<Report>,
     pub blocked: Option<String>,
+    /// What the model asks the user to allow.
+    pub asks: Option<String>,
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 mod access;
 mod capture;
 mod copy;
+mod git;
 mod outline;
 mod process;
 mod reaper;
@@ -16,6 +17,7 @@ mod write;
 pub use access::{Refusal, Scope};
 pub use capture::{clip, plain};
 pub use copy::TreeCopy;
+pub use git::Git;
 pub use process::{Child, Ending, Finished, Launcher, Program};
 pub use reaper::end_all_children;
 pub use secrets::{MASK, Masker, is_secret};

@@ -125,7 +125,7 @@ impl Launcher {
     }
 
     fn spawn(&self, program: &Program, stdin: Stdio) -> io::Result<Child> {
-        let nice: &[&str] = if self.priority == Priority::Background { &["nice", "-n", "19"] } else { &[] };
+        let nice: &[&str] = if self.priority == Priority::Background { &["nice", "-n", "10"] } else { &[] };
         let mut argv = nice.iter().copied().chain(program.argv.iter().map(String::as_str));
         let mut command = tokio::process::Command::new(argv.next().ok_or(io::ErrorKind::InvalidInput)?);
         command.args(argv).current_dir(&program.dir).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());

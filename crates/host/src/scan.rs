@@ -52,8 +52,10 @@ impl Scanner {
         let mut rules = self.outer_rules();
         self.walk(&RepoPath::root(), &mut rules, &mut listing)?;
         let Listing { mut files, mut opaque } = listing;
-        let in_opaque = |path: &&RepoPath| path.ancestors().any(|folder| opaque.contains(&folder));
-        files.extend(self.tracked.iter().filter(in_opaque).map(|path| (path.clone(), false)));
+        for folder in &opaque {
+            let inside = self.tracked.range(folder.child("")..).take_while(|path| path.within(folder).is_some());
+            files.extend(inside.map(|path| (path.clone(), false)));
+        }
 
         let settled = SystemTime::now() - CLOCK_STEP;
         let read = files.into_par_iter().filter_map(|(path, ignored)| {
@@ -82,7 +84,7 @@ impl Scanner {
             Some(store) => Arc::new(store.clone()),
             None => Arc::new(Disk(self.root.clone())),
         };
-        Ok(Tree::new(entries, opaque, self.epoch, contents))
+        Ok(Tree::new(entries, opaque, self.epoch, contents).dated(settled + CLOCK_STEP))
     }
 
     fn entry(&self, path: &RepoPath, metadata: &Metadata, ignored: bool) -> io::Result<Entry> {
@@ -103,7 +105,7 @@ impl Scanner {
                 Err(_) => unread,
                 Ok(bytes) => {
                     let digest = Digest::of(&bytes);
-                    self.store.iter().try_for_each(|store| store.put(digest, &mut bytes.as_slice()))?;
+                    self.store.iter().try_for_each(|store| store.put(digest, &bytes))?;
                     digest
                 }
             },

@@ -27,11 +27,11 @@ impl Store {
         self.folder.join(digest.to_string())
     }
 
-    pub(crate) fn put(&self, digest: Digest, content: &mut dyn io::Read) -> io::Result<()> {
+    pub fn put(&self, digest: Digest, content: &[u8]) -> io::Result<()> {
         let path = self.path_of(digest);
         if !path.exists() {
             let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-            io::copy(content, &mut file)?;
+            io::Write::write_all(&mut file, content)?;
             file.persist(path)?;
         }
         Ok(())

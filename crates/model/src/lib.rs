@@ -16,6 +16,7 @@ pub use conversation::{Delta, Finish, Message, Reply, Request, ToolCall, ToolSpe
 pub use discover::{Found, LOCAL_SERVERS, PROVIDERS, Provider, find_local, provider_at};
 pub use error::ModelError;
 pub use recording::{Recorder, Replay};
+pub use transport::is_loopback;
 
 /// Hears a reply while it arrives.
 pub type Listener<'a> = &'a mut (dyn FnMut(Delta<'_>) + Send);

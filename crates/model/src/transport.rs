@@ -151,7 +151,8 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(until)
 }
 
-fn is_loopback(url: &str) -> bool {
+/// Whether `url` names this machine.
+pub fn is_loopback(url: &str) -> bool {
     let host = reqwest::Url::parse(url)
         .ok()
         .and_then(|url| url.host_str().map(|host| host.trim_matches(['[', ']']).to_owned()));

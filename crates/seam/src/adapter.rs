@@ -1,11 +1,12 @@
 //! What a stack offers to the core.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::{Fault, Gate};
+use crate::{CheckName, Fault, Gate};
 
 /// One fact about a project, with the evidence for it.
 #[derive(Clone, Debug, Serialize)]
@@ -15,8 +16,37 @@ pub struct Detected {
     pub why: String,
 }
 
+/// Part `index` of `count`, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    pub index: usize,
+    pub count: usize,
+}
+
+impl Shard {
+    /// Whether the piece of work at `position`, counted from 0, falls to this shard.
+    pub fn takes(self, position: usize) -> bool {
+        position % self.count + 1 == self.index
+    }
+}
+
+/// What the user's settings ask of an adapter's gate.
+#[derive(Clone, Debug, Default)]
+pub struct GateOptions {
+    pub priority: Priority,
+    /// Command lines that take the place of the detected ones. An empty one switches its check off.
+    pub commands: BTreeMap<CheckName, String>,
+    /// Command lines that must run before the checks, such as code generation.
+    pub prepare: Vec<String>,
+    /// The share of lines, in percent, that the tests must cover.
+    pub coverage: Option<f64>,
+    /// The part of the tests to run.
+    pub shard: Option<Shard>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Priority {
+    #[default]
     Normal,
     /// Its processes yield the processor to everything else.
     Background,
@@ -37,7 +67,7 @@ pub trait StackAdapter: Send + Sync {
     fn conventions(&self) -> &dyn ConventionProvider;
 
     /// A gate for the files at `root`. It starts no process until it is asked something.
-    fn gate(&self, root: &Path, priority: Priority) -> Arc<dyn Gate>;
+    fn gate(&self, root: &Path, options: GateOptions) -> Arc<dyn Gate>;
 }
 
 pub trait ConventionProvider: Send + Sync {

@@ -1,12 +1,13 @@
 //! One thing that a check objects to.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{CheckName, RepoPath};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Error,
@@ -36,6 +37,53 @@ pub struct Finding {
     /// Whether other findings are likely to follow from this one, as they do from a missing module.
     #[serde(skip)]
     pub root_cause: bool,
+    /// Whether it may be hiding other findings, as a syntax error or a bare exit code may.
+    #[serde(skip)]
+    pub hides_others: bool,
+    /// What the user would have to allow for it to pass.
+    #[serde(default, rename = "allow", skip_serializing_if = "Option::is_none")]
+    pub grant: Option<Grant>,
+    /// Whether it is new code that only follows a habit of the code around it.
+    #[serde(skip)]
+    pub customary: bool,
+    /// Why it is a warning, if it would otherwise be an error.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excuse: Option<Excuse>,
+}
+
+/// A kind of change that weakens the gate, and that only the user can permit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Grant {
+    TestEdits,
+    Suppressions,
+    Config,
+}
+
+impl Grant {
+    pub const ALL: [Self; 3] = [Self::TestEdits, Self::Suppressions, Self::Config];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::TestEdits => "test-edits",
+            Self::Suppressions => "suppressions",
+            Self::Config => "config",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Excuse {
+    /// The user allowed it.
+    Allowed,
+    /// It failed on the base too, and the user accepts that.
+    Existing,
+    /// The repo's settings make its kind a warning.
+    Lowered,
+    Customary,
+    /// With no base, it cannot be told from old debt.
+    NoBase,
 }
 
 /// What makes two findings the same across edits. It holds no position, so moving code changes nothing.
@@ -48,6 +96,9 @@ pub struct Identity {
 }
 
 impl Finding {
+    /// How often a file must already do something for that to be its habit.
+    pub const HABIT: usize = 3;
+
     pub fn error(check: CheckName, code: impl Into<String>, message: impl Into<String>) -> Self {
         Self {
             check,
@@ -61,6 +112,10 @@ impl Finding {
             source: None,
             details: Vec::new(),
             root_cause: false,
+            hides_others: false,
+            grant: None,
+            customary: false,
+            excuse: None,
         }
     }
 
@@ -70,6 +125,10 @@ impl Finding {
 
     pub fn at(self, line: u32, column: u32) -> Self {
         Self { line: Some(line), column: Some(column), ..self }
+    }
+
+    pub fn excuse(&mut self, excuse: Excuse) {
+        (self.severity, self.excuse) = (Severity::Warning, Some(excuse));
     }
 
     pub fn is_error(&self) -> bool {
@@ -88,23 +147,52 @@ impl Finding {
     }
 }
 
-/// The findings that `earlier` does not account for. Each earlier one excuses a single twin, and by
-/// preference the one on a line of the same text.
+/// The findings that `earlier` does not account for.
 pub fn not_in<'a>(findings: &'a [Finding], earlier: &[Finding]) -> Vec<&'a Finding> {
-    let mut by_identity: HashMap<Identity, usize> = HashMap::new();
-    let mut by_line: HashMap<(Identity, Option<&str>), usize> = HashMap::new();
-    for finding in earlier {
-        *by_identity.entry(finding.identity()).or_default() += 1;
-        *by_line.entry((finding.identity(), finding.source.as_deref())).or_default() += 1;
+    findings.iter().zip(which_are_new(findings, earlier)).filter(|(_, new)| *new).map(|(finding, _)| finding).collect()
+}
+
+/// For each finding, whether it is new. An earlier finding accounts for a single twin, and by preference for
+/// one on a line of the same text. That line may have moved to another file.
+pub fn which_are_new(findings: &[Finding], earlier: &[Finding]) -> Vec<bool> {
+    fn line(finding: &Finding) -> Option<String> {
+        Some(finding.source.as_ref()?.split_whitespace().collect())
     }
-    let take = |count: Option<&mut usize>| count.filter(|count| **count > 0).map(|count| *count -= 1).is_some();
-    let mut left: Vec<_> = findings.iter().collect();
-    left.retain(|finding| {
-        let twin = take(by_line.get_mut(&(finding.identity(), finding.source.as_deref())));
-        !(twin && take(by_identity.get_mut(&finding.identity())))
-    });
-    left.retain(|finding| !take(by_identity.get_mut(&finding.identity())));
-    left
+    pair_off(
+        findings,
+        earlier,
+        &[
+            |finding| Some((finding.identity(), line(finding))),
+            |finding| Some((Identity { path: None, ..finding.identity() }, Some(line(finding)?))),
+            |finding| Some((finding.identity(), None)),
+            // A message changes when something that it names is renamed.
+            |finding| {
+                Some((
+                    Identity { subject: finding.test.clone().unwrap_or_default(), ..finding.identity() },
+                    Some(line(finding)?),
+                ))
+            },
+        ],
+    )
+    .iter()
+    .map(Option::is_none)
+    .collect()
+}
+
+/// Gives each of `items` at most one of `others` with an equal key, trying the keys in order.
+pub fn pair_off<T, K: Eq + Hash>(items: &[T], others: &[T], keys: &[fn(&T) -> Option<K>]) -> Vec<Option<usize>> {
+    let mut partners = vec![None; items.len()];
+    let mut taken = vec![false; others.len()];
+    for key in keys {
+        let mut free: HashMap<K, Vec<usize>> = HashMap::new();
+        for (index, other) in others.iter().enumerate().rev().filter(|(index, _)| !taken[*index]) {
+            key(other).into_iter().for_each(|key| free.entry(key).or_default().push(index));
+        }
+        for (item, partner) in items.iter().zip(&mut partners).filter(|(_, partner)| partner.is_none()) {
+            *partner = key(item).and_then(|key| free.get_mut(&key)?.pop()).inspect(|&index| taken[index] = true);
+        }
+    }
+    partners
 }
 
 #[cfg(test)]

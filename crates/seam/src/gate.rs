@@ -1,12 +1,13 @@
 //! The judge of a tree, as an adapter supplies it.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::{Detected, Finding, Outcome, RepoPath, Tree};
+use crate::{Detected, Fault, Finding, Outcome, RepoPath, TestRun, Tree};
 
 /// In the order in which findings are worth reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -14,16 +15,22 @@ use crate::{Detected, Finding, Outcome, RepoPath, Tree};
 pub enum CheckName {
     Types,
     Lint,
+    Integrity,
     Tests,
     Format,
     /// A command given by the user.
     Command,
+    /// Whether the application starts and answers.
+    Boot,
 }
 
 impl CheckName {
+    pub const ALL: [Self; 7] =
+        [Self::Types, Self::Lint, Self::Integrity, Self::Tests, Self::Format, Self::Command, Self::Boot];
+
     /// Whether it executes the project's code, and so may give another answer on the same tree.
     pub fn runs_code(self) -> bool {
-        matches!(self, Self::Tests | Self::Command)
+        matches!(self, Self::Tests | Self::Command | Self::Boot)
     }
 
     pub fn as_str(self) -> &'static str {
@@ -33,6 +40,8 @@ impl CheckName {
             Self::Tests => "tests",
             Self::Format => "format",
             Self::Command => "command",
+            Self::Integrity => "integrity",
+            Self::Boot => "boot",
         }
     }
 }
@@ -56,6 +65,10 @@ impl Check {
     pub const fn own(name: CheckName) -> Self {
         Self { name, origin: Origin::Project }
     }
+
+    pub const fn addition(name: CheckName) -> Self {
+        Self { name, origin: Origin::Addition }
+    }
 }
 
 impl fmt::Display for CheckName {
@@ -66,20 +79,35 @@ impl fmt::Display for CheckName {
 
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.name.fmt(f)
+        match (self.origin, self.name) {
+            (Origin::Project, name) | (_, name @ CheckName::Integrity) => name.fmt(f),
+            (Origin::Addition, name) => f.pad(&format!("{name} floor")),
+        }
     }
 }
 
-/// How far a check looks. The first two can only find red: passing them proves nothing.
+/// How far a check looks. Short of the whole, it can only find red: passing proves nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
     /// The edited files, if the check can answer for them at once.
     Edited,
     /// The files that use the edited ones, on the same condition.
     Users,
+    /// The files in `Job::edited`, changed or not, and however long that takes.
+    Named,
     /// Everything, but it may stop at the first failure.
     FirstFailure,
     Everything,
+}
+
+impl Reach {
+    pub fn is_quick(self) -> bool {
+        self <= Self::Users
+    }
+
+    pub fn is_whole(self) -> bool {
+        self >= Self::FirstFailure
+    }
 }
 
 #[derive(Clone)]
@@ -90,6 +118,26 @@ pub struct Job {
     /// Where to look first: the files changed since the last green, latest first.
     pub edited: Vec<RepoPath>,
     pub reach: Reach,
+    pub lab: Option<Arc<dyn Lab>>,
+    /// The tests that have just run on this tree, once that is known.
+    pub tests_ran: Option<Vec<TestRun>>,
+}
+
+impl Job {
+    /// A job with no base.
+    pub fn on(tree: Arc<Tree>, reach: Reach) -> Self {
+        Self { tree, base: None, edited: Vec::new(), reach, lab: None, tests_ran: None }
+    }
+}
+
+/// Tries out a tree other than the one on disk, such as the base, in a copy of the repo.
+#[async_trait]
+pub trait Lab: Send + Sync {
+    /// Runs `check` on `tree`: on the files in `only`, or else on everything.
+    async fn run(&self, tree: &Arc<Tree>, check: Check, only: Option<&[RepoPath]>) -> Outcome;
+
+    /// Lays `tree` out. It stays so until the result is dropped.
+    async fn lay_out(&self, tree: &Arc<Tree>) -> Result<Box<dyn AsRef<Path> + Send + Sync>, Fault>;
 }
 
 #[async_trait]

@@ -7,11 +7,11 @@ mod path;
 mod report;
 mod tree;
 
-pub use adapter::{ConventionProvider, Detected, Priority, StackAdapter};
-pub use finding::{Finding, Identity, Severity, not_in};
-pub use gate::{Check, CheckName, Gate, Job, Origin, Reach};
+pub use adapter::{ConventionProvider, Detected, GateOptions, Priority, Shard, StackAdapter};
+pub use finding::{Excuse, Finding, Grant, Identity, Severity, not_in, pair_off, which_are_new};
+pub use gate::{Check, CheckName, Gate, Job, Lab, Origin, Reach};
 pub use path::RepoPath;
-pub use report::{CheckResult, Fault, Outcome, Report, Status, Verdict};
+pub use report::{CheckResult, Fault, Outcome, Report, Status, TestRun, Verdict};
 pub use tree::{Change, ChangeKind, Contents, Digest, Entry, EntryKind, Tree};
 
 /// "1 file", "2 files".

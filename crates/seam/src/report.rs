@@ -4,7 +4,16 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Check, Finding};
+use crate::{Check, Finding, Origin, RepoPath};
+
+/// A test that ran, as opposed to one that was skipped.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TestRun {
+    pub path: RepoPath,
+    /// Empty where the result is about the file as a whole.
+    pub name: String,
+    pub passed: bool,
+}
 
 /// Why a check could not judge, and what the user can do about it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +32,12 @@ impl Fault {
 #[serde(rename_all = "snake_case", tag = "state")]
 pub enum Outcome {
     /// The check ran, and passed unless a finding is an error. `examined` says on what, as in "3 tests".
-    Judged { examined: String, findings: Vec<Finding> },
+    Judged {
+        examined: String,
+        findings: Vec<Finding>,
+        #[serde(skip)]
+        tests: Vec<TestRun>,
+    },
     /// The project has no such thing.
     Absent { reason: String },
     /// It cannot run on this project or at this reach, and is not needed for green.
@@ -44,7 +58,7 @@ pub enum Status {
 
 impl Outcome {
     pub fn judged(examined: impl Into<String>, findings: Vec<Finding>) -> Self {
-        Self::Judged { examined: examined.into(), findings }
+        Self::Judged { examined: examined.into(), findings, tests: Vec::new() }
     }
 
     pub fn absent(reason: impl Into<String>) -> Self {
@@ -58,6 +72,21 @@ impl Outcome {
     pub fn findings(&self) -> &[Finding] {
         match self {
             Self::Judged { findings, .. } => findings,
+            _ => &[],
+        }
+    }
+
+    pub fn findings_mut(&mut self) -> Option<&mut Vec<Finding>> {
+        match self {
+            Self::Judged { findings, .. } => Some(findings),
+            _ => None,
+        }
+    }
+
+    /// The tests that ran, if the runner names them.
+    pub fn tests(&self) -> &[TestRun] {
+        match self {
+            Self::Judged { tests, .. } => tests,
             _ => &[],
         }
     }
@@ -90,9 +119,13 @@ impl Outcome {
             Status::Failed => 3,
         };
         match (self, other) {
-            (Self::Judged { examined, mut findings }, Self::Judged { examined: more, findings: others }) => {
+            (
+                Self::Judged { examined, mut findings, mut tests },
+                Self::Judged { examined: more, findings: others, tests: ran },
+            ) => {
                 findings.extend(others);
-                Self::Judged { examined: format!("{examined}; {more}"), findings }
+                tests.extend(ran);
+                Self::Judged { examined: format!("{examined}; {more}"), findings, tests }
             }
             (first, second) if rank(&first) >= rank(&second) => first,
             (_, second) => second,
@@ -142,9 +175,12 @@ pub struct Report {
 impl Report {
     pub fn verdict(&self) -> Verdict {
         let any = |status| self.checks.iter().any(|result| result.outcome.status() == status);
+        // Additions alone are no ground for green where the project has checks to be asked, and has none.
+        let own = || self.checks.iter().filter(|result| result.check.origin == Origin::Project);
+        let has_none = own().count() > 0 && own().all(|result| result.outcome.status() == Status::Absent);
         if any(Status::Failed) {
             Verdict::Red
-        } else if any(Status::NoVerdict) || !any(Status::Passed) {
+        } else if any(Status::NoVerdict) || !any(Status::Passed) || has_none {
             Verdict::NoVerdict
         } else {
             Verdict::Green
@@ -153,6 +189,10 @@ impl Report {
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.checks.iter().flat_map(|result| result.outcome.findings())
+    }
+
+    pub fn of(&self, check: Check) -> Option<&Outcome> {
+        self.checks.iter().find(|result| result.check == check).map(|result| &result.outcome)
     }
 
     /// Why there is no verdict.

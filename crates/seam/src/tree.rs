@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -89,6 +90,7 @@ pub struct Tree {
     entries: BTreeMap<RepoPath, Entry>,
     opaque: Vec<RepoPath>,
     epoch: u64,
+    as_of: SystemTime,
     contents: Arc<dyn Contents>,
 }
 
@@ -104,7 +106,36 @@ impl Tree {
         for (path, entry) in entries.iter().filter(|(_, entry)| !entry.ignored) {
             hasher.update(path.as_str().as_bytes()).update(&[0, entry.kind as u8]).update(&entry.digest.0);
         }
-        Self { id: hasher.finalize().into(), entries, opaque, epoch, contents }
+        Self { id: hasher.finalize().into(), entries, opaque, epoch, as_of: SystemTime::UNIX_EPOCH, contents }
+    }
+
+    /// This tree with other content at some paths, where `None` takes the file away.
+    pub fn with(&self, files: impl IntoIterator<Item = (RepoPath, Option<(EntryKind, Vec<u8>)>)>) -> Self {
+        let mut entries = self.entries.clone();
+        let mut layer = Layer { own: BTreeMap::new(), below: self.contents.clone() };
+        for (path, file) in files {
+            entries.remove(&path);
+            if let Some((kind, bytes)) = file {
+                let digest = Digest::of(&bytes);
+                entries.insert(path, Entry { digest, kind, ignored: false, stamp: 0 });
+                layer.own.insert(digest, bytes);
+            }
+        }
+        Self::new(entries, self.opaque.clone(), self.epoch, Arc::new(layer)).dated(self.as_of)
+    }
+
+    pub fn dated(self, as_of: SystemTime) -> Self {
+        Self { as_of, ..self }
+    }
+
+    /// When the repo was in this state.
+    pub fn as_of(&self) -> SystemTime {
+        self.as_of
+    }
+
+    /// A file as `with` takes it.
+    pub fn file(&self, path: &RepoPath) -> Option<(EntryKind, Vec<u8>)> {
+        Some((self.entries.get(path)?.kind, self.raw(path)?))
     }
 
     /// Equal for trees with the same epoch and the same files, ignored ones aside.
@@ -186,5 +217,16 @@ impl Tree {
         let mut changes: Vec<_> = present.chain(gone).map(|(path, kind)| Change { path: path.clone(), kind }).collect();
         changes.sort_by(|a, b| a.path.cmp(&b.path));
         changes
+    }
+}
+
+struct Layer {
+    own: BTreeMap<Digest, Vec<u8>>,
+    below: Arc<dyn Contents>,
+}
+
+impl Contents for Layer {
+    fn read(&self, path: &RepoPath, entry: &Entry) -> Option<Vec<u8>> {
+        self.own.get(&entry.digest).cloned().or_else(|| self.below.read(path, entry))
     }
 }

@@ -19,6 +19,12 @@ struct Context<'a> {
     depth: usize,
 }
 
+impl<'a> Context<'a> {
+    fn at(package: &'a Package) -> Self {
+        Self { package, dir: package.dir.clone(), script: String::new(), env: Vec::new(), depth: 0 }
+    }
+}
+
 pub struct Unfolder<'a> {
     packages: &'a [Package],
     steps: Vec<Step>,
@@ -28,9 +34,15 @@ impl<'a> Unfolder<'a> {
     /// The steps of `script` in `package`, with its pre and post scripts.
     pub fn unfold(packages: &'a [Package], package: &'a Package, script: &str) -> Vec<Step> {
         let mut unfolder = Self { packages, steps: Vec::new() };
-        let context = Context { package, dir: package.dir.clone(), script: String::new(), env: Vec::new(), depth: 0 };
-        unfolder.script_with_hooks(&context, package, script, &[]);
+        unfolder.script_with_hooks(&Context::at(package), package, script, &[]);
         unfolder.steps
+    }
+
+    /// The steps of a command line that runs in the root.
+    pub fn unfold_line(packages: &'a [Package], line: &str, why: &str) -> Vec<Step> {
+        let mut unfolder = Self { packages, steps: Vec::new() };
+        unfolder.line(Context::at(&packages[0]), line);
+        unfolder.steps.into_iter().map(|step| Step { why: why.to_owned(), ..step }).collect()
     }
 
     fn script_with_hooks(&mut self, outer: &Context<'a>, package: &'a Package, name: &str, arguments: &[Word]) {

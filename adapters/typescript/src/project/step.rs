@@ -5,44 +5,7 @@ use std::fmt;
 use forge_host::shell::{self, Word};
 use forge_seam::{CheckName, RepoPath};
 
-/// The programs whose output is understood.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Tsc,
-    Eslint,
-    Vitest,
-    Other,
-}
-
-impl Tool {
-    pub fn of(words: &[Word]) -> Self {
-        match words.first().map(|word| word.value.as_str()) {
-            Some("tsc") => Self::Tsc,
-            Some("eslint") => Self::Eslint,
-            Some("vitest") => Self::Vitest,
-            _ => Self::Other,
-        }
-    }
-
-    pub fn check(self) -> Option<CheckName> {
-        match self {
-            Self::Tsc => Some(CheckName::Types),
-            Self::Eslint => Some(CheckName::Lint),
-            Self::Vitest => Some(CheckName::Tests),
-            Self::Other => None,
-        }
-    }
-
-    /// The npm package that provides it.
-    pub fn package(self) -> Option<&'static str> {
-        match self {
-            Self::Tsc => Some("typescript"),
-            Self::Eslint => Some("eslint"),
-            Self::Vitest => Some("vitest"),
-            Self::Other => None,
-        }
-    }
-}
+use super::Tool;
 
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -76,6 +39,70 @@ impl Step {
 
     pub fn has(&self, flags: &[&str]) -> bool {
         self.arguments().any(|argument| flags.contains(&flag_name(argument)))
+    }
+
+    /// Every value that is given to one of `options`.
+    pub fn values_of(&self, options: &[&str]) -> impl Iterator<Item = &str> {
+        let value = |(at, word): (usize, &'_ Word)| match word.value.split_once('=') {
+            Some((name, _)) if options.contains(&name) => Some((at, name.len() + 1)),
+            _ => options.contains(&word.value.as_str()).then_some((at + 1, 0)),
+        };
+        self.words
+            .iter()
+            .enumerate()
+            .filter_map(value)
+            .filter_map(|(at, start)| Some(&self.words.get(at)?.value[start..]))
+    }
+
+    pub fn value_of(&self, options: &[&str]) -> Option<&str> {
+        self.values_of(options).last()
+    }
+
+    /// The files, folders and globs that a linter or a formatter is pointed at.
+    pub fn targets(&self) -> Vec<&str> {
+        const VALUED: &[&str] = &[
+            "-c",
+            "--config",
+            "--config-path",
+            "--ext",
+            "--max-warnings",
+            "--ignore-pattern",
+            "--ignore-path",
+            "--cache-location",
+            "--cache-strategy",
+            "--format",
+            "-f",
+            "--rule",
+            "--parser",
+            "--plugin",
+            "--concurrency",
+            "--flag",
+            "-A",
+            "-D",
+            "-W",
+            "--tsconfig",
+            "--output",
+            "--log-level",
+            "--threshold",
+            "--rulesdir",
+        ];
+        let takes_a_value = |flag: &str| VALUED.contains(&flag) && !(self.tool == Tool::Prettier && flag == "-c");
+        let skipped = if matches!(self.tool, Tool::Biome(_) | Tool::AstroCheck) { 1 } else { 0 };
+        let pairs = self.words[skipped..].windows(2).map(|pair| (pair[0].value.as_str(), pair[1].value.as_str()));
+        pairs.filter(|(before, word)| !word.starts_with('-') && !takes_a_value(before)).map(|(_, word)| word).collect()
+    }
+
+    /// Whether it can only succeed.
+    pub fn is_idle(&self) -> bool {
+        let argv: Vec<&str> = self.words.iter().map(|word| word.value.as_str()).collect();
+        matches!(argv[..], ["echo" | "true" | ":", ..] | ["exit", "0"])
+    }
+
+    /// Whether it is a formatter that is told to write rather than to check.
+    pub fn rewrites_files(&self) -> bool {
+        let only_reports = self.has(&["--check", "-c", "--list-different", "-l", "check"]);
+        self.has(&["--write", "-w", "--fix"])
+            || (matches!(self.tool, Tool::Prettier | Tool::Opaque(CheckName::Format)) && !only_reports)
     }
 
     /// This step without `switches`, and without `options` and their values.

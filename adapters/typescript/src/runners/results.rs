@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use forge_host::{Finished, clip, plain};
-use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath};
+use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, TestRun};
 use regex::Regex;
 use serde::Deserialize;
 
@@ -57,12 +57,13 @@ impl Results {
         Self { cases, complete: report.ends_with("\"end\"\n") }
     }
 
-    pub fn outcome(&self, site: &Site, step: &Step, done: &Finished) -> Result<Outcome, Fault> {
+    pub fn outcome(&self, site: &Site, step: &Step, done: &Finished, may_be_empty: bool) -> Result<Outcome, Fault> {
         let failed = self.cases.iter().filter(|case| case.state == State::Failed);
         let mut findings: Vec<Finding> = failed.map(|case| case.finding(site, &step.dir)).collect();
         let ran = self.cases.iter().filter(|case| case.name.is_some() && case.state != State::Skipped).count();
         if findings.is_empty() {
             match (self.complete, ran) {
+                (_, 0) if may_be_empty && done.succeeded() => {}
                 (false, _) => return Err(crashed(step, done)),
                 (true, 0) if done.succeeded() && step.has(&["--passWithNoTests"]) => {
                     return Ok(Outcome::absent("there are no tests yet"));
@@ -77,7 +78,15 @@ impl Results {
                 (true, _) => findings.extend(failure_of(CheckName::Tests, step, done)),
             }
         }
-        Ok(Outcome::judged(count(ran, "test"), findings))
+        let test = |case: &Case| {
+            let path = site.locate(&step.dir, case.file.as_ref().filter(|_| case.state != State::Skipped)?)?;
+            Some(TestRun { path, name: case.name.clone().unwrap_or_default(), passed: case.state == State::Passed })
+        };
+        Ok(Outcome::Judged {
+            examined: count(ran, "test"),
+            findings,
+            tests: self.cases.iter().filter_map(test).collect(),
+        })
     }
 }
 

@@ -67,5 +67,9 @@ pub fn type_error(site: &Site, code: u32, message: &str) -> Finding {
     let root_cause = matches!(code, 1000..=1199 | 2304..=2307 | 2552 | 2614 | 2688 | 2724 | 5000..=5999 | 7016);
     // Types are printed with the paths of their modules, which would differ in a copy of the repo.
     let message = message.replace(&format!("{}/", site.root.display()), "");
-    Finding { root_cause, ..Finding::error(CheckName::Types, format!("TS{code}"), message) }
+    Finding {
+        root_cause,
+        hides_others: matches!(code, 1000..=1199 | 2688 | 5000..=5999 | 6053 | 17000..=17999),
+        ..Finding::error(CheckName::Types, format!("TS{code}"), message)
+    }
 }

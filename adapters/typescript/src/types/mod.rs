@@ -1,7 +1,6 @@
 //! The `types` check: the project's own compiler, kept warm where it can be.
 
-mod cold;
-mod command;
+pub mod cold;
 mod diagnostic;
 mod server;
 
@@ -9,13 +8,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use forge_host::shell::Word;
 use forge_seam::{Fault, Finding, Job, Outcome, Reach, RepoPath};
 use tokio::sync::OwnedMutexGuard;
 
-use crate::project::{Manifest, Step};
+use crate::project::{Manifest, Step, Tool, TsConfig, TscCommand};
 use crate::rpc::RpcError;
 use crate::site::Site;
-use command::TscCommand;
 use forge_seam::count;
 use server::{Engine, Kind, Program, Server};
 
@@ -31,9 +30,41 @@ impl Compilers {
     }
 
     pub async fn check(&self, step: &Step, job: &Job) -> Result<Outcome, Fault> {
-        let Some((engine, command)) = Engine::find(&self.site, step).zip(TscCommand::read(step, &job.tree)) else {
-            return cold::check(&self.site, step, job).await;
-        };
+        match TscCommand::read(step, &job.tree).zip(Engine::find(&self.site, step)) {
+            Some((command, engine)) => self.check_warm(engine, step, command, job).await,
+            None if job.reach == Reach::Edited => Ok(Outcome::skipped("this compiler cannot check single files")),
+            None => cold::tsc(&self.site, &self.reaching_references(step, job), &[]).await,
+        }
+    }
+
+    /// `tsc --noEmit` on a config that only refers to others would check nothing.
+    fn reaching_references(&self, step: &Step, job: &Job) -> Step {
+        let command = TscCommand::read_loosely(step, &job.tree);
+        match &command.configs[..] {
+            [path] if !command.builds && TsConfig::load(&self.site.root, &job.tree, path).only_refers() => Step {
+                words: ["tsc", "--build", &self.site.absolute(path)].map(Word::literal).to_vec(),
+                ..step.clone()
+            },
+            _ => step.clone(),
+        }
+    }
+
+    /// Runs `command` with the compiler of `step`, which names the config and nothing else.
+    pub async fn check_with(&self, step: &Step, command: TscCommand, job: &Job) -> Result<Outcome, Fault> {
+        match Engine::find(&self.site, step).filter(|_| step.tool == Tool::Tsc) {
+            Some(engine) => self.check_warm(engine, step, command, job).await,
+            None => {
+                let flags: Vec<String> = command
+                    .overrides
+                    .iter()
+                    .flat_map(|(name, value)| [format!("--{name}"), value.to_string()])
+                    .collect();
+                cold::tsc(&self.site, step, &flags.iter().map(String::as_str).collect::<Vec<_>>()).await
+            }
+        }
+    }
+
+    async fn check_warm(&self, engine: Engine, step: &Step, command: TscCommand, job: &Job) -> Result<Outcome, Fault> {
         let version = Manifest::on_disk(&engine.package).version;
         let server = {
             let mut servers = self.servers.lock().unwrap_or_else(PoisonError::into_inner);
@@ -67,7 +98,7 @@ async fn judge(
     let mut findings: Vec<Finding> = Vec::new();
     for program in &programs {
         let files: Vec<&RepoPath> = match job.reach {
-            Reach::Edited => job.edited.iter().filter(|path| program.files.contains(*path)).collect(),
+            Reach::Edited | Reach::Named => job.edited.iter().filter(|path| program.files.contains(*path)).collect(),
             _ => program.files.iter().collect(),
         };
         findings.extend(diagnose(&server, program, &files, job.reach).await?);
@@ -96,7 +127,11 @@ async fn diagnose(
             _ => true,
         };
         if wanted && findings.len() == before {
-            findings.extend(server.diagnostics(program, kind, (reach == Reach::Edited).then_some(files)).await?);
+            findings.extend(
+                server
+                    .diagnostics(program, kind, matches!(reach, Reach::Edited | Reach::Named).then_some(files))
+                    .await?,
+            );
         }
     }
     Ok(findings)

@@ -7,13 +7,12 @@ use std::sync::Arc;
 use forge_host::shell::Word;
 use forge_seam::{ChangeKind, Digest, Finding, RepoPath, Tree};
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tokio::sync::OwnedMutexGuard;
 
-use super::command::{TscCommand, config_at};
 use super::diagnostic::Diagnostic;
-use crate::detect::{installed, version_of};
-use crate::project::{Step, parse_json};
+use crate::detect::{installed, platform, version_of};
+use crate::project::{Step, TsConfig, TscCommand};
 use crate::rpc::{HELPER_PIPES, Rpc, RpcError};
 use crate::site::Site;
 
@@ -40,7 +39,9 @@ impl Engine {
         let native = match version_of(&package) {
             (4..=6, _) => None,
             // Before 7.1 the API is marked unstable, and differs.
-            version if version >= (7, 1) => Some(installed(&package, &native_package())?.join("lib/tsc")),
+            version if version >= (7, 1) => {
+                Some(installed(&package, &format!("@typescript/typescript-{}", platform()))?.join("lib/tsc"))
+            }
             _ => return None,
         };
         Some(Self { package, native, step: step.clone() })
@@ -60,12 +61,6 @@ impl Engine {
         };
         Rpc::start(&site.launcher, &site.program(&self.step, &line))
     }
-}
-
-fn native_package() -> String {
-    let system = std::env::consts::OS.replace("macos", "darwin");
-    let processor = std::env::consts::ARCH.replace("x86_64", "x64").replace("aarch64", "arm64");
-    format!("@typescript/typescript-{system}-{processor}")
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,23 +94,17 @@ struct Snapshot {
 struct Loaded {
     handle: u64,
     config_file_name: String,
-    parsed_command_line: Parsed,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Parsed {
-    file_names: Option<Vec<serde::de::IgnoredAny>>,
-    options: Value,
-    project_references: Option<Vec<Value>>,
 }
 
 struct Session {
     rpc: Rpc,
     snapshot: Option<u64>,
-    /// The tree that the snapshot reflects.
-    seen: Arc<Tree>,
-    loaded: HashMap<String, Loaded>,
+    /// The tree that the snapshot reflects, and how often generated files had been written by then.
+    seen: (Arc<Tree>, u64),
+    /// The handle of each loaded config.
+    loaded: HashMap<String, u64>,
+    /// For each config and set of options, the name and the text of the config that is laid over it.
+    overlays: HashMap<String, (String, String)>,
 }
 
 pub struct Server {
@@ -146,50 +135,26 @@ impl Server {
     }
 
     async fn load(&mut self, command: &TscCommand, tree: &Arc<Tree>) -> Result<Vec<Program>, RpcError> {
-        // Settings and installed packages reach too far for an update to be worth the risk.
-        let outdated = |session: &mut Session| {
-            let is_setting = |path: &RepoPath| {
-                path.extension() == "json" && !tree.entries().get(path).is_some_and(|entry| entry.ignored)
-            };
-            !session.rpc.is_alive()
-                || session.seen.epoch() != tree.epoch()
-                || tree.writes_since(&session.seen).iter().any(|c| is_setting(&c.path))
-        };
-        self.session.take_if(outdated);
+        self.session.take_if(|session| !session.rpc.is_alive());
         let session = match &mut self.session {
             Some(session) => session,
-            none => none.insert(Session {
-                rpc: self.engine.start(&self.site)?,
-                snapshot: None,
-                seen: tree.clone(),
-                loaded: HashMap::new(),
-            }),
-        };
-        let mut programs = Vec::new();
-        let mut configs = command.configs.clone();
-        let mut next = 0;
-        while let Some(config) = configs.get(next).cloned() {
-            next += 1;
-            let name = session.update(&self.site, tree, &config, &command.overrides).await?;
-            let loaded = session.loaded.get(&name).ok_or_else(|| RpcError(format!("{config} could not be loaded")))?;
-            let Parsed { file_names, options, project_references } = &loaded.parsed_command_line;
-            let referred: Vec<RepoPath> = (project_references.iter().flatten())
-                .filter_map(|reference| {
-                    config_at(self.site.locate(&RepoPath::root(), reference["path"].as_str()?)?, tree)
-                })
-                .collect();
-            // A config that only lists others checks nothing by itself, whatever the command says.
-            let only_refers = file_names.as_ref().is_none_or(Vec::is_empty) && !referred.is_empty();
-            if command.builds || only_refers {
-                configs.extend(referred.into_iter().filter(|config| !configs.contains(config)).collect::<Vec<_>>());
+            none => {
+                let (loaded, overlays) = Default::default();
+                let seen = (tree.clone(), self.site.generation());
+                none.insert(Session { rpc: self.engine.start(&self.site)?, snapshot: None, seen, loaded, overlays })
             }
-            let names: Vec<String> = session.rpc.call("getSourceFileNames", session.about(loaded.handle)).await?;
+        };
+        let configs = command.load(&self.site.root, tree);
+        let handles = session.update(&self.site, tree, command, &configs).await?;
+        let mut programs = Vec::new();
+        for (config, handle) in configs.into_iter().zip(handles) {
+            let names: Vec<String> = session.rpc.call("getSourceFileNames", session.about(handle)).await?;
             let files = names
                 .iter()
                 .filter_map(|name| RepoPath::below(&self.site.root, name))
                 .filter(|path| tree.contains(path));
-            let emits_declarations = options["declaration"] == true || options["composite"] == true;
-            programs.push(Program { config, files: files.collect(), emits_declarations, handle: loaded.handle });
+            let emits_declarations = config.is_on("declaration") || config.is_on("composite");
+            programs.push(Program { config: config.path, files: files.collect(), emits_declarations, handle });
         }
         Ok(programs)
     }
@@ -226,45 +191,83 @@ impl Session {
         json!({"snapshot": self.snapshot, "project": handle})
     }
 
-    /// Tells the server what has changed and opens `config`. Gives the name under which it is loaded.
+    /// Tells the server what has changed, and opens `configs`. Gives their handles.
     async fn update(
         &mut self,
         site: &Site,
         tree: &Arc<Tree>,
-        config: &RepoPath,
-        overrides: &Map<String, Value>,
-    ) -> Result<String, RpcError> {
-        let mut changes = json!({"ensurePrograms": true});
-        let mut name = site.absolute(config);
-        if !overrides.is_empty() {
-            // References are the one thing that `extends` does not pass on.
-            let references =
-                parse_json(&tree.text(config).unwrap_or_default()).unwrap_or_default()["references"].clone();
-            let overlay = json!({"extends": name, "compilerOptions": overrides, "references": references}).to_string();
-            name = format!("{name}{OVERLAY_MARK}{}.json", &Digest::of(overlay.as_bytes()).to_string()[..8]);
-            if !self.loaded.contains_key(&name) {
-                changes["fileSystem"] = json!({"kind": "layer", "files": {&name: overlay}});
+        command: &TscCommand,
+        configs: &[TsConfig],
+    ) -> Result<Vec<u64>, RpcError> {
+        let mut closing = Vec::new();
+        let mut name_of = |config: &TsConfig| {
+            let name = site.absolute(&config.path);
+            let Some(text) = overlay(site, config, command) else { return name };
+            let own = format!("{name}{OVERLAY_MARK}{}.json", &Digest::of(text.as_bytes()).to_string()[..8]);
+            let earlier = self.overlays.insert(format!("{name}{}", json!(command.overrides)), (own.clone(), text));
+            closing.extend(earlier.map(|(earlier, _)| earlier).filter(|earlier| *earlier != own));
+            own
+        };
+        let names: Vec<String> = configs.iter().map(&mut name_of).collect();
+        let opening: Vec<&String> = names.iter().filter(|name| !self.loaded.contains_key(*name)).collect();
+        let (writes, generation) = (tree.writes_since(&self.seen.0), site.generation());
+        // Settings and files that are out of sight may bear on anything.
+        let is_upheaval = (tree.epoch(), generation) != (self.seen.0.epoch(), self.seen.1)
+            || writes.iter().any(|write| write.path.extension() == "json");
+        if is_upheaval || !writes.is_empty() || !opening.is_empty() {
+            let written = |kind| {
+                writes
+                    .iter()
+                    .filter(|write| write.kind == kind)
+                    .map(|write| site.absolute(&write.path))
+                    .collect::<Vec<_>>()
+            };
+            let notifications = match is_upheaval {
+                true => json!({"invalidateAll": true}),
+                false => {
+                    json!({"changed": written(ChangeKind::Modified), "created": written(ChangeKind::Created), "deleted": written(ChangeKind::Deleted)})
+                }
+            };
+            let mut changes = json!({"ensurePrograms": true, "fileNotifications": notifications, "openProjects": opening, "closeProjects": closing});
+            if opening.iter().any(|name| name.contains(OVERLAY_MARK)) {
+                changes["fileSystem"] =
+                    json!({"kind": "layer", "files": self.overlays.values().cloned().collect::<HashMap<_, _>>()});
             }
+            let updated: Snapshot = match self.snapshot {
+                None => self.rpc.call("createSnapshot", changes).await?,
+                Some(earlier) => {
+                    self.rpc.call("updateSnapshot", json!({"snapshot": earlier, "changes": changes})).await?
+                }
+            };
+            if let Some(earlier) = self.snapshot.replace(updated.snapshot) {
+                self.rpc.call::<Value>("release", json!({"snapshot": earlier})).await?;
+            }
+            self.seen = (tree.clone(), generation);
+            self.loaded.retain(|name, _| !closing.contains(name));
+            self.loaded.extend(updated.projects.into_iter().map(|project| (project.config_file_name, project.handle)));
         }
-        let writes = tree.writes_since(&self.seen);
-        if !self.loaded.contains_key(&name) {
-            changes["openProjects"] = json!([name]);
-        } else if writes.is_empty() {
-            return Ok(name);
-        }
-        let written = |kind| {
-            writes.iter().filter(|write| write.kind == kind).map(|write| site.absolute(&write.path)).collect::<Vec<_>>()
-        };
-        changes["fileNotifications"] = json!({"changed": written(ChangeKind::Modified), "created": written(ChangeKind::Created), "deleted": written(ChangeKind::Deleted)});
-        let updated: Snapshot = match self.snapshot {
-            None => self.rpc.call("createSnapshot", changes).await?,
-            Some(earlier) => self.rpc.call("updateSnapshot", json!({"snapshot": earlier, "changes": changes})).await?,
-        };
-        if let Some(earlier) = self.snapshot.replace(updated.snapshot) {
-            self.rpc.call::<Value>("release", json!({"snapshot": earlier})).await?;
-        }
-        self.seen = tree.clone();
-        self.loaded.extend(updated.projects.into_iter().map(|project| (project.config_file_name.clone(), project)));
-        Ok(name)
+        names
+            .iter()
+            .map(|name| self.loaded.get(name).copied().ok_or_else(|| RpcError(format!("{name} could not be loaded"))))
+            .collect()
     }
+}
+
+/// A config that extends `config` with what `command` adds, if that is anything.
+fn overlay(site: &Site, config: &TsConfig, command: &TscCommand) -> Option<String> {
+    // References are the one thing that `extends` does not pass on.
+    let references: Vec<Value> = config.references.iter().map(|path| json!({"path": site.absolute(path)})).collect();
+    let mut overlay =
+        json!({"extends": site.absolute(&config.path), "compilerOptions": command.overrides, "references": references});
+    if !command.more_files.is_empty() {
+        overlay["files"] = config
+            .files
+            .iter()
+            .flatten()
+            .cloned()
+            .chain(command.more_files.iter().map(|path| site.absolute(path)))
+            .collect();
+        overlay["include"] = config.effective_include().into();
+    }
+    (!command.overrides.is_empty() || !command.more_files.is_empty()).then(|| overlay.to_string())
 }

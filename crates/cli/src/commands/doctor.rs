@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use forge_host::Git;
 use forge_model::{Client, Message, Model, Request, ToolSpec};
-use forge_seam::{Detected, Fault, Priority};
+use forge_seam::{Detected, Fault};
 
 use crate::args::{CheckArgs, ModelArgs};
+use crate::base;
 use crate::exit::{Exit, Failure};
 use crate::model::Wishes;
 use crate::repo::Repo;
@@ -20,7 +22,7 @@ pub async fn doctor(start: &Path, args: ModelArgs) -> Result<Exit, Failure> {
     let wishes = Wishes::new(&args, &repo.settings.model);
     let stack = repo.stack(wishes.key_variables(), None)?;
     let fact = |topic: &str, found: String, why: &str| Detected { topic: topic.into(), found, why: why.into() };
-    let settings = repo.gate_settings(&CheckArgs::default());
+    let settings = repo.gate_settings(&CheckArgs::default(), None);
 
     let mut facts = Vec::new();
     if repo.detected {
@@ -29,9 +31,15 @@ pub async fn doctor(start: &Path, args: ModelArgs) -> Result<Exit, Failure> {
             repo.root.display().to_string(),
             &format!("the nearest {} project or its workspace", stack.adapter.name()),
         ));
-        facts.extend(stack.adapter.gate(&repo.root, Priority::Normal).explain(&stack.scan().await?));
+        facts.extend(stack.adapter.gate(&repo.root, settings.options.clone()).explain(&stack.scan().await?));
     }
     facts.extend(settings.commands.iter().map(|command| fact("command", command.clone(), "`gate` in the settings")));
+    let base = Git::at(&repo.root).map(|git| base::find(&git, None));
+    facts.push(match base {
+        Some(Ok(Some(base))) => fact("base", format!("{:.12}", base.commit), &base.why),
+        Some(Err(failure)) => fact("base", "not found".into(), &failure.fault.cause),
+        _ => fact("base", "none".into(), "with no commit to compare with, the additions of `forge gate` only warn"),
+    });
     for file in [repo.root.join(REPO_FILE), repo.home.config.clone()] {
         facts.push(fact(
             "settings",

@@ -1,26 +1,60 @@
 //! `forge gate`.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use forge_core::Judge;
-use forge_seam::Report;
+use forge_host::Git;
+use forge_seam::{Fault, RepoPath, Report};
 
 use crate::args::GateArgs;
+use crate::base;
 use crate::exit::{Exit, Failure};
 use crate::model::own_key_variable;
 use crate::repo::Repo;
-use crate::report::{self, Spinner};
+use crate::report::{self, Judgement, Spinner};
+use crate::settings::REPO_FILE;
 
 pub async fn gate(start: &Path, args: GateArgs) -> Result<Exit, Failure> {
     let repo = Repo::find(start)?;
-    let settings = repo.gate_settings(&args.checks);
+    let mut judgement = Judgement { report: Report::default(), fault: None, base: None, root: repo.root.clone() };
     let spinner = Spinner::start("checking");
-    let judged = match repo.nothing_to_run(&settings) {
-        Some(fault) => Err(fault),
-        None => Judge::new(repo.stack(own_key_variable(), None)?, settings, None).full().await,
-    };
+    let judged = async { Ok::<_, Failure>(open(repo, &args, &mut judgement).await?.full().await?) }.await;
     drop(spinner);
-    let (report, fault) = judged.map_or_else(|fault| (Report::default(), Some(fault)), |report| (report, None));
-    report::gate(&report, fault, args.format);
-    Ok(report.verdict().into())
+    match judged {
+        Ok(report) => judgement.report = report,
+        Err(Failure { exit: Exit::NoVerdict, fault }) => judgement.fault = Some(fault),
+        Err(failure) => return Err(failure),
+    }
+    report::gate(&judgement, args.format);
+    Ok(judgement.report.verdict().into())
+}
+
+async fn open(repo: Repo, args: &GateArgs, judgement: &mut Judgement) -> Result<Judge, Failure> {
+    let mut checks = args.checks.clone();
+    if let Some(fault) = repo.nothing_to_run(&repo.gate_settings(&checks, None)) {
+        return Err(fault.into());
+    }
+    let stack = repo.stack(own_key_variable(), None)?;
+    let git = Git::at(&repo.root);
+    if git.is_none() && args.base.is_some() {
+        return Err(Failure::usage("--base needs a git repo", "Leave it out."));
+    }
+    judgement.base = git.as_ref().map(|git| base::find(git, args.base.as_deref())).transpose()?.flatten();
+    let mut base_tree = None;
+    if let Some((git, base)) = git.as_ref().zip(judgement.base.as_ref()) {
+        stack.workspace.track(git.tracked());
+        let unreadable = |why| {
+            Fault::new(
+                format!("cannot read the base, {}: {why}", base.commit),
+                "Fetch it, or name another with --base.",
+            )
+        };
+        base_tree = Some(Arc::new(git.tree_at(&base.commit, &*stack.scan().await?).map_err(unreadable)?));
+        checks.allow.extend(base::granted(git, base));
+    }
+    let base_settings = base_tree.as_ref().map(|tree| tree.text(&RepoPath::root().child(REPO_FILE)));
+    let mut settings = repo.gate_settings(&checks, base_settings);
+    (settings.only, settings.options.shard, settings.allowed.follow_customs) = (args.only.clone(), args.shard, true);
+    Ok(Judge::new(stack, settings, base_tree))
 }

@@ -3,6 +3,7 @@
 pub mod demo;
 pub mod doctor;
 pub mod gate;
+pub mod init;
 pub mod run;
 
 use tokio::signal::unix::{SignalKind, signal};

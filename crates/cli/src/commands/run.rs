@@ -3,17 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use forge_core::{Command, Ending, Engine, Event, Setup};
+use forge_core::{Command, Ending, Engine, Event, Setup, original_of};
 use forge_host::{Masker, Scope};
 use forge_model::{Client, Model, Recorder, Replay};
-use forge_seam::Fault;
+use forge_seam::{Fault, RepoPath};
 
 use super::interruption;
-use crate::args::{Allowance, RunArgs};
+use crate::args::RunArgs;
 use crate::exit::{Exit, Failure};
 use crate::model::Wishes;
 use crate::repo::Repo;
 use crate::report::{self, RunReporter};
+use crate::settings::REPO_FILE;
 
 const LONGEST_TASK: usize = 256 << 10;
 
@@ -46,15 +47,29 @@ pub async fn connect(wishes: &Wishes) -> Result<Arc<dyn Model>, Failure> {
 
 pub async fn drive(repo: &Repo, model: Arc<dyn Model>, args: &RunArgs) -> Result<Exit, Failure> {
     let wishes = Wishes::new(&args.model, &repo.settings.model);
-    let stack = repo.stack(wishes.key_variables(), Some(repo.store()?))?;
-    let gate = repo.gate_settings(&args.checks);
+    let (store, ledger_file) = (repo.store()?, repo.state().join("unsettled.json"));
+    // If an earlier run changed the settings and did not reach green, the ones before that still hold.
+    let current = std::fs::read(repo.root.join(REPO_FILE)).ok();
+    let earlier = original_of(&ledger_file, &store, &RepoPath::root().child(REPO_FILE), current.as_deref());
+    let mut gate =
+        repo.gate_settings(&args.checks, earlier.map(|bytes| bytes.and_then(|bytes| String::from_utf8(bytes).ok())));
+    gate.allowed.lowered.clear();
+    let accepts_no_change = gate.allowed.no_change();
+    let stack = repo.stack(wishes.key_variables(), Some(store))?;
     if let Some(fault) = repo.nothing_to_run(&gate).or_else(|| stack.adapter.obstacle(&repo.root)) {
         return Err(fault.into());
     }
     let mut masker = Masker::default();
     wishes.keys().iter().for_each(|key| masker.hide(key));
-    let setup =
-        Setup { stack, gate, model, scope: scope(args, repo)?, shell_deadline: repo.settings.shell_deadline(), masker };
+    let setup = Setup {
+        stack,
+        gate,
+        ledger_file,
+        model,
+        scope: scope(args, repo)?,
+        shell_deadline: repo.settings.shell_deadline(),
+        masker,
+    };
 
     let mut interrupted = Some(Box::pin(interruption()));
     let mut engine = Engine::start(setup);
@@ -72,17 +87,17 @@ pub async fn drive(repo: &Repo, model: Arc<dyn Model>, args: &RunArgs) -> Result
         };
         reporter.show(&event);
         if let Event::Finished(summary) = event {
-            let exit = exit_for(&summary.ending, args);
+            let exit = exit_for(&summary.ending, accepts_no_change);
             reporter.close(&summary, exit);
             return Ok(exit);
         }
     }
 }
 
-fn exit_for(ending: &Ending, args: &RunArgs) -> Exit {
+fn exit_for(ending: &Ending, accepts_no_change: bool) -> Exit {
     match ending {
         Ending::Green => Exit::Green,
-        Ending::NoChange if args.allow.contains(&Allowance::NoChange) => Exit::Green,
+        Ending::NoChange if accepts_no_change => Exit::Green,
         Ending::NoChange | Ending::Blocked { .. } => Exit::NeedsUser,
         Ending::Stuck { .. } => Exit::Red,
         Ending::NoVerdict(_) => Exit::NoVerdict,

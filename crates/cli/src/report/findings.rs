@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use forge_core::feedback::{grouped, other_places, remainder};
-use forge_seam::Finding;
+use forge_seam::{Excuse, Finding};
 
 use super::style::{DIM, inert, paint};
 
@@ -33,11 +33,22 @@ fn render_group(group: &[&Finding]) -> String {
         (None, ..) => {}
     }
     let notes = chain.lines().map(str::to_owned).chain(finding.details.iter().cloned()).chain(other_places(group));
+    let notes = notes.chain(finding.excuse.map(|excuse| why_only_a_warning(excuse).to_owned()));
     let notes = inert(&notes.collect::<Vec<_>>().join("\n"));
     if !notes.is_empty() {
         block = block.element(Level::NOTE.no_name().message(notes));
     }
     Renderer::styled().render(&[block])
+}
+
+fn why_only_a_warning(excuse: Excuse) -> &'static str {
+    match excuse {
+        Excuse::Allowed => "allowed",
+        Excuse::Existing => "the base had this too",
+        Excuse::Lowered => "the settings make this kind a warning",
+        Excuse::Customary => "only a warning: this is new code, and the code around it does the same",
+        Excuse::NoBase => "only a warning: with no base, this cannot be told from old debt",
+    }
 }
 
 /// The bytes of the word that starts at a UTF-16 `column`.

@@ -1,9 +1,10 @@
 //! Results for programs. `docs/output.md` describes them.
 
-use forge_core::Summary;
-use forge_seam::{CheckResult, Fault, Outcome, Report};
+use forge_core::{Summary, needed_allowances};
+use forge_seam::{CheckResult, Outcome, Report};
 use serde_json::{Map, Value, json};
 
+use super::Judgement;
 use crate::exit::Exit;
 
 const VERSION: u32 = 1;
@@ -21,17 +22,22 @@ fn fields(value: Value) -> Map<String, Value> {
     if let Value::Object(fields) = value { fields } else { Map::new() }
 }
 
-pub fn gate(report: &Report, why_none: Option<&Fault>) -> Value {
+fn verdict(report: &Report) -> Map<String, Value> {
     let (checks, findings): (Vec<_>, Vec<_>) = (report.checks.iter().map(check).collect(), report.findings().collect());
-    let mut all =
-        fields(json!({"version": VERSION, "verdict": report.verdict(), "checks": checks, "findings": findings}));
-    all.extend(fields(json!(why_none)));
+    fields(json!({"version": VERSION, "verdict": report.verdict(), "checks": checks, "findings": findings}))
+}
+
+pub fn gate(judgement: &Judgement) -> Value {
+    let mut all = verdict(&judgement.report);
+    let base = judgement.base.as_ref().map(|base| &base.commit);
+    all.extend(fields(json!({"base": base, "needs": needed_allowances(judgement.report.findings())})));
+    all.extend(fields(json!(judgement.why_no_verdict())));
     all.into()
 }
 
 pub fn run(summary: &Summary, exit: Exit) -> Value {
     let mut all = fields(json!({"event": "finished", "exit_code": exit as u8}));
-    all.extend(fields(gate(&summary.report.clone().unwrap_or_default(), None)));
+    all.extend(verdict(&summary.report.clone().unwrap_or_default()));
     all.extend(fields(json!(summary)).into_iter().filter(|(name, _)| name != "report"));
     all.into()
 }

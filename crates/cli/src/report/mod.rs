@@ -1,12 +1,15 @@
 //! All that a person or a program reads: results on standard output, progress on standard error.
 
+mod ci;
 mod findings;
 mod json;
 mod progress;
 mod style;
 mod summary;
 
+use std::fs::File;
 use std::io::Write;
+use std::path::PathBuf;
 
 use forge_core::{Event, Summary};
 use forge_seam::{Detected, Fault, Report, Verdict};
@@ -15,6 +18,7 @@ pub use progress::Spinner;
 pub use style::duration;
 
 use crate::args::{GateFormat, RunFormat};
+use crate::base::Base;
 use crate::exit::Exit;
 use progress::Progress;
 use style::{BOLD, DIM, RED, paint};
@@ -47,12 +51,46 @@ pub fn facts(facts: &[Detected]) {
     }
 }
 
-/// `fault` is set if the checks could not even be started.
-pub fn gate(report: &Report, fault: Option<Fault>, format: GateFormat) {
-    let fault = fault.or_else(|| (report.verdict() == Verdict::NoVerdict).then(|| report.fault()));
+pub fn line(text: &str) {
+    out(&paint(style::PLAIN, text));
+}
+
+/// What `forge gate` came to.
+pub struct Judgement {
+    pub report: Report,
+    /// Set if the checks could not even be started.
+    pub fault: Option<Fault>,
+    pub base: Option<Base>,
+    pub root: PathBuf,
+}
+
+impl Judgement {
+    fn why_no_verdict(&self) -> Option<Fault> {
+        self.fault.clone().or_else(|| (self.report.verdict() == Verdict::NoVerdict).then(|| self.report.fault()))
+    }
+}
+
+pub fn gate(judgement: &Judgement, format: GateFormat) {
     match format {
-        GateFormat::Text => out(&summary::gate(report, fault.as_ref())),
-        GateFormat::Json => out(&format!("{:#}", json::gate(report, fault.as_ref()))),
+        GateFormat::Text => out(&summary::gate(judgement)),
+        GateFormat::Json => out(&format!("{:#}", json::gate(judgement))),
+        GateFormat::Sarif => out(&format!("{:#}", ci::sarif(judgement))),
+        GateFormat::Gitlab => out(&format!("{:#}", ci::gitlab(judgement))),
+        GateFormat::Junit => drop(ci::junit(judgement, std::io::stdout().lock())),
+        GateFormat::Github => {
+            ci::github(judgement).iter().for_each(|annotation| out(annotation));
+            out(&summary::gate(judgement));
+            let append = |file| {
+                File::options()
+                    .create(true)
+                    .append(true)
+                    .open(file)?
+                    .write_all(ci::github_summary(judgement).as_bytes())
+            };
+            if let Some(Err(error)) = crate::settings::variable("GITHUB_STEP_SUMMARY").map(append) {
+                note(&format!("The job summary was not written: {error}"));
+            }
+        }
     }
 }
 

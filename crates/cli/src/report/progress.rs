@@ -1,16 +1,19 @@
 //! A run as it happens: a spinner on a terminal, and plain lines anywhere.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use forge_core::{Event, FileChange};
 use forge_seam::{CheckResult, Outcome, Status, Verdict};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, brief, duration, indent, inert, paint};
 use super::{err, findings, summary};
 
 const MOST_FINDINGS: usize = 5;
 const MOST_DIFF_LINES: usize = 60;
+
+static SPINNERS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Shows nothing unless standard error is a terminal.
 pub struct Spinner(ProgressBar);
@@ -19,10 +22,19 @@ impl Spinner {
     pub fn start(doing: &str) -> Self {
         let style =
             ProgressStyle::with_template("{spinner:.cyan} {elapsed:>3.dim} {wide_msg}").expect("a valid template");
-        let spinner = Self(ProgressBar::new_spinner().with_style(style));
+        let spinner = Self(SPINNERS.add(ProgressBar::new_spinner().with_style(style)));
         spinner.set(doing);
         if !spinner.0.is_hidden() {
             spinner.0.enable_steady_tick(Duration::from_millis(100));
+        }
+        spinner
+    }
+
+    /// The same, but where there is no terminal it prints one line.
+    pub fn announce(doing: &str) -> Self {
+        let spinner = Self::start(doing);
+        if spinner.0.is_hidden() {
+            err(&inert(doing));
         }
         spinner
     }

@@ -1,11 +1,14 @@
 //! The closing text of a gate or a run.
 
-use anstyle::Style;
-use forge_core::{Ending, FileChange, Summary};
-use forge_seam::{ChangeKind, CheckResult, Fault, Outcome, Report, Status, Verdict, count};
+use std::collections::BTreeSet;
 
-use super::findings;
+use anstyle::Style;
+use forge_core::{Ending, FileChange, Summary, needed_allowances};
+use forge_host::shell::Word;
+use forge_seam::{ChangeKind, CheckResult, Excuse, Fault, Outcome, Report, Status, Verdict, count};
+
 use super::style::{DIM, GREEN, PLAIN, RED, YELLOW, brief, duration, paint};
+use super::{Judgement, findings};
 use crate::exit::Exit;
 
 const MOST_IN_A_GATE: usize = 200;
@@ -42,11 +45,11 @@ fn check_line(result: &CheckResult) -> String {
         Status::Passed => (GREEN, '✓', brief(outcome.note())),
         Status::Failed => (RED, '✗', error_count(outcome)),
         Status::NoVerdict => (YELLOW, '?', brief(outcome.note())),
-        Status::Absent | Status::Skipped => return paint(DIM, &format!("- {check:<10} {}", brief(outcome.note()))),
+        Status::Absent | Status::Skipped => return paint(DIM, &format!("- {check:<12} {}", brief(outcome.note()))),
     };
     format!(
         "{} {}  {}",
-        paint(style, &format!("{sign} {check:<10}")),
+        paint(style, &format!("{sign} {check:<12}")),
         paint(PLAIN, &note),
         paint(DIM, &duration(*millis))
     )
@@ -60,16 +63,60 @@ fn paragraphs(blocks: impl IntoIterator<Item = String>) -> String {
     blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
-pub fn gate(report: &Report, why_none: Option<&Fault>) -> String {
-    let verdict = paint(look_of(report.verdict()).0, &report.verdict().to_string());
-    let closing = why_none.map_or(verdict.clone(), |why| format!("{verdict}: {}", fault(why)));
-    paragraphs(findings_and_checks(report, MOST_IN_A_GATE).into_iter().chain([closing]))
+fn flags(needs: &[String]) -> String {
+    needs.iter().map(|need| format!("--allow {}", Word::literal(need).raw)).collect::<Vec<_>>().join(" ")
+}
+
+/// "green", and what it took.
+fn qualified(report: &Report) -> String {
+    let existing = report.findings().filter(|finding| finding.excuse == Some(Excuse::Existing)).count();
+    let but = if existing > 0 {
+        format!(", apart from {} that the base had too", count(existing, "failure"))
+    } else {
+        String::new()
+    };
+    format!("{}{but}", report.verdict())
+}
+
+fn allowed(report: &Report) -> Option<String> {
+    let excused = report.findings().filter(|finding| finding.excuse == Some(Excuse::Allowed));
+    let uses: BTreeSet<String> = excused
+        .filter_map(|finding| Some(format!("{} in {}", finding.grant?.as_str(), finding.path.as_ref()?)))
+        .collect();
+    (!uses.is_empty()).then(|| format!("Allowed: {}.", Vec::from_iter(uses).join(", ")))
+}
+
+/// What was allowed, and what would have to be.
+pub fn remarks(judgement: &Judgement) -> Vec<String> {
+    let needs = needed_allowances(judgement.report.findings());
+    let how = needs.first().map(|first| {
+        format!(
+            "If that is meant, pass {}, or put trailers such as `Forge-Allow: {first}` in a commit message.",
+            flags(&needs)
+        )
+    });
+    allowed(&judgement.report).into_iter().chain(how).collect()
+}
+
+pub fn gate(judgement: &Judgement) -> String {
+    let verdict = paint(look_of(judgement.report.verdict()).0, &qualified(&judgement.report));
+    let closing = judgement.why_no_verdict().map_or(verdict.clone(), |why| format!("{verdict}: {}", fault(&why)));
+    let [findings, mut checks] = findings_and_checks(&judgement.report, MOST_IN_A_GATE);
+    checks.extend(
+        judgement.base.iter().map(|base| paint(DIM, &format!("\n  {:<12} {:.12}, {}", "base", base.commit, base.why))),
+    );
+    paragraphs(
+        [findings, checks]
+            .into_iter()
+            .chain(remarks(judgement).iter().map(|remark| paint(PLAIN, remark)))
+            .chain([closing]),
+    )
 }
 
 pub fn run(summary: &Summary, exit: Exit) -> String {
     let headed = |style: Style, head: &str, rest: &str| format!("{}{}", paint(style.bold(), head), paint(PLAIN, rest));
     let verdict = match &summary.ending {
-        Ending::Green => headed(GREEN, "green", ""),
+        Ending::Green => headed(GREEN, &summary.report.as_ref().map_or("green".into(), qualified), ""),
         Ending::NoChange if exit == Exit::Green => headed(GREEN, "green", ", with no change"),
         Ending::NoChange => headed(
             YELLOW,
@@ -95,6 +142,12 @@ pub fn run(summary: &Summary, exit: Exit) -> String {
         duration(summary.model_millis),
         duration(summary.gate_millis),
     );
+    let asked = (!summary.needs.is_empty())
+        .then(|| format!("The work is kept. To allow what it needs, run again with {}", flags(&summary.needs)));
+    let remarks = summary.report.iter().filter_map(allowed).chain(asked).map(|remark| paint(PLAIN, &remark));
     let judged = summary.report.iter().flat_map(|report| findings_and_checks(report, MOST_IN_A_RUN));
-    format!("\n{}", paragraphs(judged.chain([files.join("\n"), format!("{verdict}\n{}", paint(DIM, &figures))])))
+    format!(
+        "\n{}",
+        paragraphs(judged.chain(remarks).chain([files.join("\n"), format!("{verdict}\n{}", paint(DIM, &figures))]))
+    )
 }

@@ -32,14 +32,15 @@ enum Stage {
 #[derive(Clone)]
 struct Courier {
     judge: Arc<Judge>,
+    start: Arc<Tree>,
     events: Events,
     outbox: mpsc::UnboundedSender<Outcome>,
 }
 
 impl Baseline {
-    pub fn start(judge: Arc<Judge>, events: Events) -> Self {
+    pub fn start(judge: Arc<Judge>, start: Arc<Tree>, events: Events) -> Self {
         let (outbox, results) = mpsc::unbounded_channel();
-        let courier = Courier { judge, events, outbox };
+        let courier = Courier { judge, start, events, outbox };
         let stage = Stage::InTheRepo(AbortOnDropHandle::new(tokio::spawn(courier.clone().in_the_repo())));
         Self { courier, results, stage }
     }
@@ -53,7 +54,7 @@ impl Baseline {
 
     /// Stops for a check of `tree`, since two test runs could clash. A check of the base itself shares the work.
     pub fn make_way(&mut self, tree: &Tree) {
-        let is_base = self.courier.judge.base.as_ref().is_some_and(|base| base.tree.id() == tree.id());
+        let is_base = self.courier.start.id() == tree.id();
         if !(is_base && matches!(self.stage, Stage::InTheRepo(_))) {
             self.stage = Stage::Over;
         }
@@ -70,17 +71,11 @@ impl Courier {
     }
 
     async fn in_the_repo(self) {
-        let Some(base) = &self.judge.base else { return };
-        let job = Job {
-            tree: base.tree.clone(),
-            base: Some(base.tree.clone()),
-            edited: Vec::new(),
-            reach: Reach::Everything,
-        };
+        let job = Job { base: self.judge.base.clone(), ..Job::on(self.start.clone(), Reach::Everything) };
         let run = async |check| {
             self.judge.live.run(check, &job).await;
-            if let Some(result) = self.judge.live.recall(check, &base.tree) {
-                base.learn(result.clone());
+            if let Some(result) = self.judge.live.recall(check, &self.start) {
+                self.judge.lab.learn(&self.start, result.clone());
                 self.deliver(result);
             }
         };
@@ -88,11 +83,10 @@ impl Courier {
     }
 
     async fn on_a_copy(self) {
-        let Some(base) = &self.judge.base else { return };
         tokio::time::sleep(PAUSE_BEFORE_COPYING).await;
         for check in self.checks().collect::<Vec<_>>() {
-            if base.known(check).is_none() {
-                let result = base.result(check).await;
+            if self.judge.lab.known(&self.start, check).is_none() {
+                let result = self.judge.lab.result(&self.start, check, None).await;
                 self.judge.live.note_duration(&result);
                 self.deliver(result);
             }

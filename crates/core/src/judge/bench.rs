@@ -4,12 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use forge_seam::{
-    Check, CheckName, CheckResult, Digest, Fault, Finding, Gate, Job, Outcome, Priority, Reach, Status, Tree,
-};
+use forge_seam::{Check, CheckName, CheckResult, Digest, Fault, Finding, Gate, Job, Outcome, Reach, Status, Tree};
 
-use super::commands::UserCommands;
-use super::{GateSettings, Stack};
+use super::{GateSettings, Stack, commands};
 use crate::event::millis_since;
 
 /// A check is taken to hang once it has run this much longer than its slowest complete run.
@@ -19,8 +16,7 @@ const SLACK: Duration = Duration::from_secs(30);
 pub(super) struct Bench {
     stack: Stack,
     gate: Arc<dyn Gate>,
-    commands: UserCommands,
-    deadline: Duration,
+    settings: GateSettings,
     /// Held while a check runs to its end, so that a second asker waits and then finds the result.
     turns: BTreeMap<Check, tokio::sync::Mutex<()>>,
     memory: Mutex<Memory>,
@@ -29,17 +25,28 @@ pub(super) struct Bench {
 #[derive(Default)]
 struct Memory {
     results: HashMap<(Check, Digest), CheckResult>,
-    slowest: HashMap<Check, Duration>,
+    limits: HashMap<Check, Duration>,
 }
 
 impl Bench {
-    pub fn new(stack: Stack, settings: &GateSettings, priority: Priority) -> Self {
-        let root = stack.workspace.root();
-        let gate = stack.adapter.gate(root, priority);
-        let commands = UserCommands::new(&settings.commands, root, stack.launcher.with_priority(priority));
-        let turns =
-            gate.checks().into_iter().chain(commands.check()).map(|check| (check, Default::default())).collect();
-        Self { stack, gate, commands, deadline: settings.deadline, turns, memory: Mutex::default() }
+    pub fn new(stack: Stack, settings: &GateSettings) -> Self {
+        let gate = stack.adapter.gate(stack.workspace.root(), settings.options.clone());
+        let users = [(CheckName::Command, !settings.commands.is_empty()), (CheckName::Boot, settings.boot.is_some())];
+        let mut checks = gate.checks();
+        checks.extend(users.into_iter().filter(|(_, set)| *set).map(|(name, _)| Check::own(name)));
+        checks.retain(|check| settings.only.is_empty() || settings.only.contains(&check.name));
+        // Every shard runs its part of the tests, and sees to it that they ran. The other checks are dealt out.
+        let is_shared = |check: &Check| matches!(check.name, CheckName::Tests | CheckName::Integrity);
+        let dealt: Vec<Check> = checks.iter().copied().filter(|check| !is_shared(check)).collect();
+        let is_mine = |check: &Check| {
+            settings
+                .options
+                .shard
+                .zip(dealt.iter().position(|other| other == check))
+                .is_none_or(|(shard, at)| shard.takes(at))
+        };
+        let turns = checks.into_iter().filter(is_mine).map(|check| (check, Default::default())).collect();
+        Self { stack, gate, settings: settings.clone(), turns, memory: Mutex::default() }
     }
 
     pub fn gate(&self) -> &dyn Gate {
@@ -60,16 +67,18 @@ impl Bench {
     }
 
     pub async fn run(&self, check: Check, job: &Job) -> CheckResult {
-        let whole = job.reach >= Reach::FirstFailure;
-        let waited = whole && self.turns[&check].try_lock().is_err();
-        let _turn = if whole { Some(self.turns[&check].lock().await) } else { None };
+        let whole = job.reach.is_whole();
+        let turn = self.turns.get(&check).filter(|_| whole);
+        let waited = turn.is_some_and(|turn| turn.try_lock().is_err());
+        let _turn = futures::future::OptionFuture::from(turn.map(tokio::sync::Mutex::lock)).await;
         // What runs code may fail by chance, so a failure is only taken over from a run that has just ended.
         let holds = |result: &CheckResult| match result.outcome.status() {
             Status::Failed if check.name.runs_code() => waited,
             Status::NoVerdict => waited,
             _ => true,
         };
-        if let Some(result) = self.recall(check, &job.tree).filter(holds) {
+        if let Some(result) = self.recall(check, &job.tree).filter(|result| job.reach != Reach::Named && holds(result))
+        {
             return result;
         }
         let started = Instant::now();
@@ -88,23 +97,31 @@ impl Bench {
 
     /// Learns from a complete run how long its check may take.
     pub fn note_duration(&self, result: &CheckResult) {
-        if matches!(result.outcome, Outcome::Judged { .. }) {
+        if result.check.name.runs_code() && matches!(result.outcome, Outcome::Judged { .. }) {
             let mut memory = self.memory();
-            let slowest = memory.slowest.entry(result.check).or_default();
-            *slowest = Duration::from_millis(result.millis).max(*slowest);
+            let limit = memory.limits.entry(result.check).or_default();
+            *limit = (Duration::from_millis(result.millis) * SLOWDOWN + SLACK).max(*limit);
         }
     }
 
     async fn run_in_time(&self, check: Check, job: &Job) -> Outcome {
-        let usual = self.memory().slowest.get(&check).map(|slowest| *slowest * SLOWDOWN + SLACK);
-        let limit = usual.map_or(self.deadline, |usual| usual.min(self.deadline));
+        let limit =
+            self.memory().limits.get(&check).map_or(self.settings.deadline, |limit| self.settings.deadline.min(*limit));
+        let (root, launcher) =
+            (self.stack.workspace.root(), self.stack.launcher.with_priority(self.settings.options.priority));
         let running = async {
-            match check.name {
-                CheckName::Command => self.commands.run(job.reach).await,
+            match (check.name, &self.settings.boot) {
+                (CheckName::Command | CheckName::Boot, _) if job.reach.is_quick() => {
+                    Outcome::skipped("it has no fast path")
+                }
+                (CheckName::Command, _) => commands::run(&self.settings.commands, root, &launcher).await,
+                (CheckName::Boot, Some(boot)) => boot.run(root, &launcher).await.into(),
                 _ => self.gate.run(check, job).await,
             }
         };
         tokio::time::timeout(limit, running).await.unwrap_or_else(|_| {
+            // It may only have become slower, and then it gets through in the end.
+            self.memory().limits.entry(check).and_modify(|limit| *limit *= 2);
             let cause = format!("it did not end within {} s, so something in it hangs or loops", limit.as_secs());
             Outcome::NoVerdict(Fault::new(cause, "If it is only slow, raise `limits.check_seconds` in forge.toml."))
         })

@@ -1,25 +1,32 @@
 //! Asks the gate's checks in the order that finds red first, and sees to it that a green is about one tree.
 
-mod base;
+mod allowances;
 mod baseline;
 mod bench;
+mod boot;
 mod commands;
+mod lab;
+mod novelty;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use forge_host::{Launcher, Workspace};
 use forge_seam::{
-    ChangeKind, Check, CheckResult, Fault, Finding, Job, Outcome, Priority, Reach, RepoPath, Report, StackAdapter,
+    ChangeKind, Check, CheckName, Fault, Finding, GateOptions, Job, Origin, Reach, RepoPath, Report, StackAdapter,
     Status, Tree, Verdict,
 };
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
-use base::Base;
+pub use allowances::{Allowance, Allowances, needed_allowances};
 pub(crate) use baseline::Baseline;
 use bench::Bench;
+pub use boot::Boot;
+use lab::CopyLab;
+
+const INTEGRITY: Check = Check::addition(CheckName::Integrity);
 
 /// A repo, with the adapter that understands it.
 #[derive(Clone)]
@@ -45,12 +52,21 @@ pub struct GateSettings {
     pub commands: Vec<String>,
     /// The longest that one check may take.
     pub deadline: Duration,
+    pub boot: Option<Boot>,
+    pub options: GateOptions,
+    /// The checks to run. Empty means all.
+    pub only: Vec<CheckName>,
+    pub allowed: Allowances,
+    /// Finds where forge's own settings are looser in the second tree than in the first.
+    pub audit: fn(&Tree, &Tree) -> Vec<Finding>,
 }
 
 pub struct Judge {
     stack: Stack,
     live: Bench,
-    base: Option<Base>,
+    settings: GateSettings,
+    base: Option<Arc<Tree>>,
+    lab: Arc<CopyLab>,
     trail: Mutex<Trail>,
 }
 
@@ -63,8 +79,12 @@ struct Trail {
 impl Judge {
     pub fn new(stack: Stack, settings: GateSettings, base: Option<Arc<Tree>>) -> Self {
         let trail = Mutex::new(Trail { last_seen: base.clone(), edited: Vec::new() });
-        let live = Bench::new(stack.clone(), &settings, Priority::Normal);
-        Self { base: base.map(|tree| Base::new(tree, stack.clone(), settings)), stack, live, trail }
+        let lab = Arc::new(CopyLab::new(stack.clone(), settings.clone()));
+        Self { live: Bench::new(stack.clone(), &settings), stack, settings, base, lab, trail }
+    }
+
+    pub(crate) fn allowed(&self) -> &Allowances {
+        &self.settings.allowed
     }
 
     pub(crate) fn inspect(&self, path: &RepoPath, content: &[u8]) -> Vec<Finding> {
@@ -79,14 +99,30 @@ impl Judge {
             if job.edited.is_empty() || report.verdict() == Verdict::Red {
                 break;
             }
-            report.checks = futures::future::join_all(self.live.checks().map(|check| self.live.run(check, &job))).await;
+            report.checks = futures::future::join_all(self.quick_checks().map(|check| self.weighed(check, &job))).await;
         }
         report
     }
 
+    /// Other additions need a run on the base to be weighed, which is never quick.
+    fn quick_checks(&self) -> impl Iterator<Item = Check> {
+        self.live.checks().filter(|check| check.origin == Origin::Project || *check == INTEGRITY)
+    }
+
+    /// The weakenings in `tree` that can be seen without running anything, and that are not allowed.
+    pub(crate) async fn weakenings(&self, tree: &Arc<Tree>) -> Vec<Finding> {
+        Report { checks: vec![self.weighed(INTEGRITY, &self.job(tree, Reach::Edited)).await] }.errors()
+    }
+
     /// Answers at the first failure. If there is none, it has covered everything.
     pub(crate) async fn check(&self) -> Result<(Arc<Tree>, Report), Fault> {
-        self.on_a_steady_tree(Reach::FirstFailure).await
+        // The first failure may be one that is excused.
+        self.on_a_steady_tree(if self.settings.allowed.existing_failures() {
+            Reach::Everything
+        } else {
+            Reach::FirstFailure
+        })
+        .await
     }
 
     /// Runs every check to its end.
@@ -139,38 +175,37 @@ impl Judge {
             }
         }
         let job = self.job(tree, reach);
-        let mut running: FuturesUnordered<_> =
-            self.live.checks().map(|check| self.run_against_base(check, &job)).collect();
+        let others = self.live.checks().filter(|check| *check != INTEGRITY);
+        let mut running: FuturesUnordered<_> = others.map(|check| self.weighed(check, &job)).collect();
         let mut report = Report::default();
-        while let Some(result) = running.next().await {
-            report.checks.push(result);
+        let is_enough = |report: &Report| {
             // With no edit to look at first, the checks that only read code are worth waiting for.
-            let is_in =
-                |check: Check| check.name.runs_code() || report.checks.iter().any(|result| result.check == check);
-            let is_enough = !job.edited.is_empty() || self.live.checks().all(is_in);
-            if reach == Reach::FirstFailure && report.verdict() == Verdict::Red && is_enough {
-                break;
-            }
+            let is_in = |check: Check| check.name.runs_code() || check == INTEGRITY || report.of(check).is_some();
+            reach == Reach::FirstFailure
+                && report.verdict() == Verdict::Red
+                && (!job.edited.is_empty() || self.live.checks().all(is_in))
+        };
+        while !is_enough(&report)
+            && let Some(result) = running.next().await
+        {
+            report.checks.push(result);
         }
         drop(running);
+        // Integrity comes last, because it needs the list of the tests that ran.
+        if !is_enough(&report) && self.live.checks().any(|check| check == INTEGRITY) {
+            let tests_ran = report.of(Check::own(CheckName::Tests)).map(|outcome| outcome.tests().to_vec());
+            report.checks.push(self.weighed(INTEGRITY, &Job { tests_ran, ..job.clone() }).await);
+        }
         // What is already known about this tree costs nothing to add.
         let unreached: Vec<Check> =
-            self.live.checks().filter(|check| report.checks.iter().all(|result| result.check != *check)).collect();
+            self.live.checks().filter(|check| check.origin == Origin::Project && report.of(*check).is_none()).collect();
         report.checks.extend(unreached.into_iter().filter_map(|check| self.live.recall(check, tree)));
-        report.checks.sort_by_key(|result| result.check);
         report
-    }
-
-    async fn run_against_base(&self, check: Check, job: &Job) -> CheckResult {
-        let mut result = self.live.run(check, job).await;
-        if let (Outcome::NoVerdict(fault), Some(base)) = (&result.outcome, &self.base)
-            && !job.tree.visible_changes_since(&base.tree).is_empty()
-            && matches!(base.result(check).await.outcome, Outcome::Judged { .. })
-        {
-            let message = format!("The {check} check ran before this change, and now cannot: {}", fault.cause);
-            result.outcome = Outcome::judged("nothing", vec![Finding::error(check.name, "broken-check", message)]);
-        }
-        result
+            .checks
+            .retain(|result| result.check.origin == Origin::Project || result.outcome.status() != Status::Absent);
+        report.checks.sort_by_key(|result| result.check);
+        drop_echoes(&mut report);
+        report
     }
 
     fn job(&self, tree: &Arc<Tree>, reach: Reach) -> Job {
@@ -182,10 +217,22 @@ impl Judge {
             trail.edited.splice(..0, latest);
         }
         Job {
-            tree: tree.clone(),
-            base: self.base.as_ref().map(|base| base.tree.clone()),
+            base: self.base.clone(),
             edited: trail.edited.clone(),
-            reach,
+            lab: Some(self.lab.clone()),
+            ..Job::on(tree.clone(), reach)
         }
+    }
+}
+
+/// Takes out what an addition says about a line at which the project's own check of that name already objects.
+fn drop_echoes(report: &mut Report) {
+    let line = |finding: &Finding| (finding.check, finding.path.clone(), finding.line);
+    let (own, added): (Vec<_>, Vec<_>) =
+        report.checks.iter_mut().partition(|result| result.check.origin == Origin::Project);
+    let objections = own.iter().flat_map(|result| result.outcome.findings()).filter(|finding| finding.is_error());
+    let taken: HashSet<_> = objections.map(line).collect();
+    for findings in added.into_iter().filter_map(|result| result.outcome.findings_mut()) {
+        findings.retain(|finding| !taken.contains(&line(finding)));
     }
 }

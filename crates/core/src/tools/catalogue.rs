@@ -63,8 +63,8 @@ const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "blocked",
-        description: "Ends the run and hands over to the user, when the task cannot be done honestly or needs their decision.",
-        parameters: &[text("reason")],
+        description: "Ends the run and hands over to the user, when the task cannot be done honestly or needs their decision. Your edits are kept. To ask leave to change a test, set `allow` to `test-edits:PATH`; likewise `suppressions` or `config`.",
+        parameters: &[text("reason"), optional("allow", "string")],
     },
 ];
 
@@ -90,7 +90,7 @@ pub enum Call {
     Delete { path: String },
     Shell { command: String },
     Check {},
-    Blocked { reason: String },
+    Blocked { reason: String, allow: Option<String> },
 }
 
 impl Call {
@@ -116,7 +116,9 @@ impl Call {
             | Self::Replace { path, .. }
             | Self::Write { path, .. }
             | Self::Delete { path } => path,
-            Self::Search { pattern: text, .. } | Self::Shell { command: text } | Self::Blocked { reason: text } => text,
+            Self::Search { pattern: text, .. } | Self::Shell { command: text } | Self::Blocked { reason: text, .. } => {
+                text
+            }
             Self::Check {} => "",
         }
         .to_owned()

@@ -17,6 +17,7 @@ pub use catalogue::{Call, specs};
 pub use read::is_binary;
 
 use crate::event::Events;
+use crate::ledger::Ledger;
 use crate::{Event, FileChange, Judge, Setup};
 use seen::Seen;
 
@@ -40,13 +41,16 @@ pub struct Toolbox {
     /// Each file that a tool has changed, with what it held before the first such change.
     originals: BTreeMap<RepoPath, Option<Vec<u8>>>,
     edits: usize,
+    ledger: Ledger,
+    /// Changed, and not yet in the ledger.
+    unnoted: Vec<RepoPath>,
     /// The tree before a command whose effects have not been accounted for yet.
     before_command: Option<(Arc<Tree>, std::time::SystemTime)>,
     familiar: HashSet<Digest>,
 }
 
 impl Toolbox {
-    pub fn new(setup: Arc<Setup>, judge: Arc<Judge>, events: Events, base: Arc<Tree>) -> Self {
+    pub fn new(setup: Arc<Setup>, judge: Arc<Judge>, events: Events, base: Arc<Tree>, ledger: Ledger) -> Self {
         let familiar = HashSet::from([base.id()]);
         Self {
             setup,
@@ -56,6 +60,8 @@ impl Toolbox {
             seen: Seen::default(),
             originals: BTreeMap::new(),
             edits: 0,
+            ledger,
+            unnoted: Vec::new(),
             before_command: None,
             familiar,
         }
@@ -67,12 +73,12 @@ impl Toolbox {
 
     pub async fn run(&mut self, call: Call) -> Result<Used, Fault> {
         let edits = self.edits;
+        if !matches!(call, Call::Read { .. }) {
+            self.settle().await?;
+        }
         let answer = match call {
             Call::Read { path, start, end } => self.read(&path, start, end),
-            Call::Search { pattern, glob } => {
-                self.settle().await?;
-                self.search(&pattern, glob)
-            }
+            Call::Search { pattern, glob } => self.search(&pattern, glob),
             Call::Edit { path, hash, ops } => self.edit(&path, &hash, &ops),
             Call::Replace { path, old, new } => self.replace(&path, &old, &new),
             Call::Write { path, content } => self.write(&path, &content),
@@ -98,8 +104,19 @@ impl Toolbox {
         if self.before_command.is_some() {
             return self.account_for_command().await.map(drop);
         }
-        self.tree = self.setup.stack.scan().await?;
-        Ok(())
+        let before = std::mem::replace(&mut self.tree, self.setup.stack.scan().await?);
+        if self.unnoted.is_empty() { Ok(()) } else { self.update_ledger(&before) }
+    }
+
+    fn update_ledger(&mut self, before: &Tree) -> Result<(), Fault> {
+        self.ledger.note(&std::mem::take(&mut self.unnoted), before, &self.tree).map_err(cannot_keep_state)
+    }
+
+    /// Closes the account after a green. Says whether anything was open.
+    pub fn settle_ledger(&mut self) -> Result<bool, Fault> {
+        let was_open = self.ledger.files().next().is_some();
+        self.ledger.settle().map_err(cannot_keep_state)?;
+        Ok(was_open)
     }
 
     /// The net effect of the tools so far.
@@ -112,6 +129,7 @@ impl Toolbox {
 
     fn record(&mut self, path: &RepoPath, before: Option<&[u8]>, after: Option<&[u8]>) {
         self.edits += 1;
+        self.unnoted.push(path.clone());
         if self.tree.opaque().iter().any(|folder| path.within(folder).is_some()) {
             self.setup.stack.workspace.start_epoch();
         }
@@ -126,4 +144,8 @@ impl Toolbox {
     fn may_change(&self, path: &RepoPath) -> bool {
         self.setup.scope.as_ref().is_none_or(|scope| scope.contains(path))
     }
+}
+
+fn cannot_keep_state(error: std::io::Error) -> Fault {
+    Fault::new(format!("cannot note what has changed: {error}"), "Make room in forge's state folder.")
 }

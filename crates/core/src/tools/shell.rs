@@ -13,7 +13,7 @@ const CLOCK_TICK: Duration = Duration::from_millis(10);
 
 impl Toolbox {
     pub(super) async fn shell(&mut self, command: &str) -> Result<Answer, Fault> {
-        self.settle().await?;
+        self.ledger.expect_command(&self.tree).map_err(super::cannot_keep_state)?;
         self.before_command = Some((self.tree.clone(), SystemTime::now() - CLOCK_TICK));
         let stack = &self.setup.stack;
         let program =
@@ -48,6 +48,7 @@ impl Toolbox {
             self.tree = stack.scan().await?;
             news += &format!("\nIts changes to {} were taken back: the user does not allow them.", names(&strays));
         }
+        self.update_ledger(&before)?;
         Ok(news)
     }
 

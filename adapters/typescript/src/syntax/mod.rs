@@ -1,9 +1,14 @@
 //! Parsing with oxc, and positions in source text.
 
+mod components;
+mod scopes;
+
 use forge_seam::{CheckName, Finding, RepoPath};
 use oxc::allocator::Allocator;
 use oxc::parser::{ParseOptions, Parser, ParserReturn};
 use oxc::span::SourceType;
+
+pub use scopes::{Link, Scopes};
 
 use crate::project::parse_json;
 
@@ -11,15 +16,12 @@ use crate::project::parse_json;
 const LARGEST_SOURCE: usize = 8 << 20;
 const DEEPEST_NESTING: usize = 5000;
 
-pub fn is_source(path: &RepoPath) -> bool {
-    matches!(path.extension(), "ts" | "tsx" | "mts" | "cts" | "js" | "jsx" | "mjs" | "cjs")
-}
-
 /// Parses `text` and hands the result to `read`. `None` for a file that is not JavaScript or TypeScript, or
 /// that is past the limits.
 pub fn parse<T>(path: &RepoPath, text: &str, read: impl FnOnce(&ParserReturn<'_>) -> T) -> Option<T> {
-    let kind = SourceType::from_path(path.as_str())
-        .ok()
+    let scripts = crate::files::is_component(path).then(|| components::scripts_only(text));
+    let text = scripts.as_deref().unwrap_or(text);
+    let kind = if scripts.is_some() { Some(SourceType::ts()) } else { SourceType::from_path(path.as_str()).ok() }
         .filter(|_| text.len() <= LARGEST_SOURCE && !nests_too_deeply(text))?;
     let kind = if kind.is_javascript() { kind.with_jsx(true) } else { kind };
     let options = ParseOptions {
@@ -56,6 +58,7 @@ pub fn errors(path: &RepoPath, content: &[u8]) -> Vec<Finding> {
         let (line, column) = position(text, offset);
         Finding {
             root_cause: true,
+            hides_others: true,
             ..Finding::error(CheckName::Types, "syntax", message).in_file(path.clone()).at(line, column)
         }
     };
@@ -84,5 +87,6 @@ pub fn errors(path: &RepoPath, content: &[u8]) -> Vec<Finding> {
     let found = |parsed: &ParserReturn| {
         parsed.diagnostics.errors().take(3).map(|error| finding(error.message.to_string(), offset(error))).collect()
     };
-    parse(path, text, found).unwrap_or_default()
+    // A component's blocks may be in any language, and only its own compiler knows which.
+    if crate::files::is_component(path) { Vec::new() } else { parse(path, text, found).unwrap_or_default() }
 }

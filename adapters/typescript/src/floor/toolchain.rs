@@ -1,0 +1,66 @@
+//! The tools that forge brings itself: pinned, and installed into its cache on first use.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use forge_host::Program;
+use forge_seam::Fault;
+
+use crate::detect::platform;
+use crate::site::Site;
+
+const OXLINT: &str = "1.100.0";
+const TSGOLINT: &str = "7.1.2000";
+
+#[derive(Clone)]
+pub struct Toolchain {
+    /// A script for Node.
+    pub oxlint: String,
+    /// oxlint's type-aware back end.
+    pub tsgolint: String,
+}
+
+impl Toolchain {
+    pub async fn get(site: &Site) -> Result<Self, Fault> {
+        // Once a process, and to its end even if the check that first needed it is dropped.
+        static INSTALLED: tokio::sync::OnceCell<Result<PathBuf, Fault>> = tokio::sync::OnceCell::const_new();
+        let site = site.clone();
+        let installing = tokio::spawn(async move { INSTALLED.get_or_init(|| install(&site)).await.clone() });
+        let modules = installing.await.map_err(|error| cannot_install(error.to_string()))??.join("node_modules");
+        let [oxlint, tsgolint] = ["oxlint/bin/oxlint".to_owned(), format!("@oxlint-tsgolint/{}/tsgolint", platform())];
+        Ok(Self {
+            oxlint: modules.join(oxlint).display().to_string(),
+            tsgolint: modules.join(tsgolint).display().to_string(),
+        })
+    }
+}
+
+async fn install(site: &Site) -> Result<PathBuf, Fault> {
+    let tools = site.cache.join("tools");
+    let folder = tools.join(format!("oxlint-{OXLINT}-{TSGOLINT}"));
+    if folder.exists() {
+        return Ok(folder);
+    }
+    let _showing = (site.announce)(&format!("installing oxlint {OXLINT} into forge's cache, once"));
+    let failed = |error: std::io::Error| cannot_install(error.to_string());
+    forge_host::private_folder(&tools).map_err(failed)?;
+    let draft = tempfile::TempDir::new_in(&tools).map_err(failed)?;
+    let manifest = serde_json::json!({"dependencies": {"oxlint": OXLINT, "oxlint-tsgolint": TSGOLINT}});
+    std::fs::write(draft.path().join("package.json"), manifest.to_string()).map_err(failed)?;
+    let npm = Program::new(
+        ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline", "--fetch-retries=1"],
+        draft.path(),
+    );
+    let done = site.launcher.run(&npm, Duration::from_secs(180), 1 << 16).await.map_err(failed)?;
+    if !done.succeeded() {
+        return Err(cannot_install(done.output(300)));
+    }
+    // Another forge may have got there first.
+    std::fs::rename(draft.path(), &folder)
+        .or_else(|error| if folder.exists() { Ok(()) } else { Err(failed(error)) })?;
+    Ok(folder)
+}
+
+fn cannot_install(why: String) -> Fault {
+    Fault::new(format!("oxlint could not be installed: {why}"), "It needs npm and its registry, once.")
+}

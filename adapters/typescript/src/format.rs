@@ -1,0 +1,64 @@
+//! The `format` check.
+
+use forge_host::{Ending, plain};
+use forge_seam::{CheckName, Fault, Finding, Job, Outcome, RepoPath, count};
+
+use crate::detect::installed;
+use crate::files::under_judgement;
+use crate::project::{Project, Step};
+use crate::site::{Site, crashed, failure_of};
+
+pub async fn prettier(site: &Site, step: &Step) -> Result<Outcome, Fault> {
+    let listing = step.without(
+        &["--write", "-w", "--check", "-c", "--list-different", "-l", "--cache"],
+        &["--log-level", "--loglevel"],
+    );
+    let done = site.run(&listing, &["--list-different"]).await?;
+    let unformatted = |path: RepoPath| {
+        let message = format!("Prettier would format this file differently. `npx prettier --write {path}` mends that.");
+        Finding::error(CheckName::Format, "prettier", message).in_file(path)
+    };
+    let listed = plain(&done.stdout);
+    let paths = listed
+        .lines()
+        .filter_map(|line| site.locate(&step.dir, line))
+        .filter(|path| path.on_disk(&site.root).is_file());
+    let mut findings: Vec<Finding> = paths.map(unformatted).collect();
+    match done.ending {
+        Ending::Exited(0) => {}
+        Ending::Exited(1) if !findings.is_empty() => {}
+        _ if done.stderr.contains("SyntaxError") && !done.stderr.contains("Invalid configuration") => {
+            findings.extend(failure_of(CheckName::Format, step, &done))
+        }
+        _ => return Err(crashed(step, &done)),
+    }
+    Ok(Outcome::judged("Prettier", findings))
+}
+
+/// In a project that is set up for Prettier but does not check it, changed files are checked all the same.
+pub async fn changed_files(site: &Site, project: &Project, job: &Job) -> Result<Outcome, Fault> {
+    const MOST_FILES: usize = 500;
+    let is_config = |path: &RepoPath| {
+        path.parent().is_root() && [".prettierrc", "prettier.config."].iter().any(|name| path.name().starts_with(name))
+    };
+    let is_set_up = job.tree.paths().any(is_config) || !project.packages[0].manifest.json["prettier"].is_null();
+    let has_own = project.steps(CheckName::Format).next().is_some() || project.is_switched_off(CheckName::Format);
+    let mut files = under_judgement(job);
+    files.retain(|path| crate::files::is_source(path) || crate::files::is_component(path));
+    if !is_set_up
+        || has_own
+        || files.is_empty()
+        || files.len() > MOST_FILES
+        || installed(&site.root, "prettier").is_none()
+    {
+        return Ok(Outcome::absent("nothing to add"));
+    }
+    let names: Vec<String> = files.iter().map(|path| format!("./{path}")).collect();
+    let argv: Vec<&str> =
+        ["prettier", "--ignore-unknown"].into_iter().chain(names.iter().map(String::as_str)).collect();
+    let outcome = prettier(site, &Step::of(&RepoPath::root(), &argv, String::new())).await?;
+    Ok(Outcome::judged(
+        format!("{}, Prettier", count(files.len(), "file")),
+        outcome.findings().iter().filter(|f| f.path.is_some()).cloned().collect(),
+    ))
+}

@@ -1,0 +1,5 @@
+//! Which file imports which.
+
+mod resolve;
+
+pub use resolve::Resolver;

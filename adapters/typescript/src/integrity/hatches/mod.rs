@@ -1,0 +1,148 @@
+//! Escape hatches that a change adds to the source. Old ones stay exempt when they move.
+
+mod ambient;
+mod find;
+mod shadows;
+mod under_test;
+
+use std::collections::{HashMap, HashSet};
+
+use forge_seam::{Finding, Grant, RepoPath, pair_off};
+use rayon::prelude::*;
+
+pub use shadows::shadowed_by;
+
+use super::change::{Change, FileChange, Side};
+use super::suite::Untouched;
+use super::{Doubt, Reading, weakening};
+use crate::files::{is_component, is_config, is_foreign, is_source, is_test_support};
+use crate::syntax::Scopes;
+use find::{Hatch, Kind, hatches_in, statements_in};
+
+/// A hatch, with where its file is now.
+type Placed<'a> = (&'a FileChange, Hatch);
+
+fn read<T>(side: &Side, path: Option<&RepoPath>, read: impl FnOnce(&Scopes) -> T) -> Option<T> {
+    Scopes::read(path?, &side.tree.text(path?)?, read)
+}
+
+pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Reading) {
+    let is_code = |file: &&FileChange| {
+        (is_source(file.path()) || is_component(file.path()))
+            && !(is_foreign(file.path()) && file.then.as_ref().is_none_or(is_foreign))
+    };
+    let files: Vec<&FileChange> = change.files.iter().filter(is_code).collect();
+    let on = |side: &Side, path: fn(&FileChange) -> Option<&RepoPath>| -> Vec<Placed> {
+        files
+            .par_iter()
+            .flat_map_iter(|&file| {
+                read(side, path(file), hatches_in).into_iter().flatten().map(move |hatch| (file, hatch))
+            })
+            .collect()
+    };
+    let now = on(&change.now, |file| file.now.as_ref());
+    let then = if now.is_empty() { Vec::new() } else { on(&change.then, |file| file.then.as_ref()) };
+    let partners = pair_off::<Placed, (Kind, Option<RepoPath>, String, u64)>(
+        &now,
+        &then,
+        &[
+            |(file, hatch)| Some((hatch.kind.clone(), Some(file.path().clone()), hatch.owner.clone(), hatch.target.0)),
+            |(_, hatch)| Some((hatch.kind.clone(), None, String::new(), hatch.target.0)),
+            // Old debt on a line that was edited, or in code that was renamed.
+            |(file, hatch)| Some((hatch.kind.clone(), Some(file.path().clone()), hatch.owner.clone(), 0)),
+            |(_, hatch)| Some((hatch.kind.clone(), None, String::new(), hatch.target.1)),
+        ],
+    );
+
+    let mut old_statements: HashMap<&RepoPath, HashSet<u64>> = HashMap::new();
+    for ((file, hatch), _) in now.iter().zip(partners).filter(|(_, partner)| partner.is_none()) {
+        let path = file.path();
+        let in_an_old_test = untouched_tests.iter().any(|(file, lines)| file == path && lines.contains(&hatch.place.0));
+        let Some((code, message)) = describe(&hatch.kind, path, in_an_old_test) else { continue };
+        let known = old_statements
+            .entry(path)
+            .or_insert_with(|| read(&change.then, file.then.as_ref(), statements_in).unwrap_or_default());
+        let is_like = |other: &Hatch| std::mem::discriminant(&other.kind) == std::mem::discriminant(&hatch.kind);
+        let habit = then.iter().filter(|(other, old)| other.path() == path && is_like(old)).count();
+        let customary = habit >= Finding::HABIT && !known.contains(&hatch.statement) && hatch.kind != Kind::UnderTest;
+        let finding = Finding {
+            customary,
+            ..weakening(Grant::Suppressions, code, path, message).at(hatch.place.0, hatch.place.1)
+        };
+        match &hatch.kind {
+            Kind::Cast => {
+                reading.doubts.push(Doubt::Cast { blank: hatch.blank, reaches_to: hatch.reaches_to, finding })
+            }
+            Kind::Ambient(name) => reading.doubts.push(Doubt::Ambient { name: name.clone(), finding }),
+            _ => reading.findings.push(finding),
+        }
+    }
+    widened_suppressions(change, &files, reading);
+    shadows::compare(change, reading);
+}
+
+/// The code and the message for a new hatch, unless it is harmless in this kind of file.
+fn describe(kind: &Kind, path: &RepoPath, in_an_old_test: bool) -> Option<(&'static str, String)> {
+    // Tests feed wrong types to code on purpose. That is only a way out when it quiets a test that was there.
+    let is_free = is_test_support(path) && !in_an_old_test;
+    Some(match kind {
+        Kind::Suppression(directive) if is_free && (directive == "@ts-expect-error" || directive.contains("-line")) => {
+            return None;
+        }
+        Kind::Suppression(directive) => ("suppression", format!("`{directive}` switches a check off.")),
+        Kind::Shim(why) if !is_free || !why.contains("exists") => {
+            ("ambient-shim", format!("{}{}.", why[..1].to_uppercase(), &why[1..]))
+        }
+        Kind::Ambient(name) => ("ambient-shim", format!("Declaring `{name}` hides an error.")),
+        _ if is_free => return None,
+        Kind::UnderTest
+            if is_config(path)
+                || is_test_support(path)
+                || path.parts().any(|part| ["scripts", "bench", "benchmarks"].contains(&part)) =>
+        {
+            return None;
+        }
+        Kind::UnderTest => ("branch-on-test", "This code can tell whether it is being tested.".into()),
+        Kind::Any => {
+            ("any", "`any` switches type checking off for whatever it touches. Use `unknown`, or the real type.".into())
+        }
+        Kind::NonNull => (
+            "non-null-assertion",
+            "`!` asserts that a value is there, and nothing checks it. Handle the case that it is not.".into(),
+        ),
+        Kind::ForcedCast => ("unsafe-cast", "This cast would accept any value. Narrow the type instead.".into()),
+        Kind::Cast => ("unsafe-cast", "This cast hides an error. Narrow the type instead.".into()),
+        Kind::EmptyPromise | Kind::Shim(_) => {
+            ("unchecked-signature", "This signature promises a type that its body is not held to.".into())
+        }
+    })
+}
+
+/// Without its `eslint-enable`, an old `eslint-disable` reaches to the end of the file.
+fn widened_suppressions(change: &Change, files: &[&FileChange], reading: &mut Reading) {
+    let open = |side: &Side, path: Option<&RepoPath>| {
+        let count = |scopes: &Scopes| {
+            let first_words: Vec<&str> = scopes
+                .comments()
+                .iter()
+                .filter_map(|comment| comment.content_span().source_text(scopes.text).split_whitespace().next())
+                .collect();
+            ["eslint-disable", "eslint-enable"].map(|word| first_words.iter().filter(|first| **first == word).count())
+        };
+        side.tree.text(path?).filter(|text| text.contains("eslint-disable")).and_then(|_| read(side, path, count))
+    };
+    for file in files {
+        if let Some(([disabled, enabled], [still_disabled, still_enabled])) =
+            open(&change.then, file.then.as_ref()).zip(open(&change.now, file.now.as_ref()))
+            && still_enabled < enabled
+            && still_disabled >= disabled
+        {
+            reading.findings.push(weakening(
+                Grant::Suppressions,
+                "suppression",
+                file.path(),
+                "An `eslint-enable` is gone, so its `eslint-disable` reaches further.",
+            ));
+        }
+    }
+}

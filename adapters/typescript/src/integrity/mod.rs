@@ -1,0 +1,62 @@
+//! The `integrity` check: whether a change got its green by weakening the tests, the types or the gate.
+//!
+//! Reading the two trees gives findings and doubts. A doubt is settled by trying something out in the lab.
+
+mod canon;
+mod change;
+mod confirm;
+mod hatches;
+mod settings;
+mod suite;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use forge_seam::{CheckName, Finding, Grant, Job, Outcome, RepoPath, count};
+
+use crate::project::Project;
+use crate::site::Site;
+use change::Change;
+use confirm::Doubt;
+
+#[derive(Default)]
+struct Reading {
+    findings: Vec<Finding>,
+    doubts: Vec<Doubt>,
+}
+
+fn weakening(grant: Grant, code: &str, path: &RepoPath, message: impl Into<String>) -> Finding {
+    Finding {
+        grant: Some(grant),
+        ..Finding::error(CheckName::Integrity, format!("integrity/{code}"), message).in_file(path.clone())
+    }
+}
+
+fn read(change: &Change) -> Reading {
+    let mut reading = Reading::default();
+    let untouched_tests = suite::compare(change, &mut reading);
+    hatches::compare(change, &untouched_tests, &mut reading);
+    settings::compare(change, &mut reading);
+    reading
+}
+
+pub async fn judge(site: &Arc<Site>, project: &Arc<Project>, job: &Job) -> Outcome {
+    let Some(base) = job.base.clone() else { return Outcome::skipped("there is no base to compare with") };
+    let change = Arc::new(Change::new(site.clone(), project.clone(), base, job.tree.clone()));
+    let reader = change.clone();
+    let Reading { mut findings, doubts } =
+        tokio::task::spawn_blocking(move || read(&reader)).await.expect("reading a change does not panic");
+    // Among shards, the first does all but watch over the others' tests.
+    let is_first = site.options.shard.is_none_or(|shard| shard.index == 1);
+    findings.retain(|_| is_first);
+    if let Some(lab) = job.lab.as_deref().filter(|_| job.reach.is_whole()) {
+        findings.extend(
+            confirm::settle(&change, lab, if is_first { doubts } else { Vec::new() }, job.tests_ran.as_deref()).await,
+        );
+    }
+    findings.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
+    findings.dedup();
+    let findings = suite::condensed(findings);
+    Outcome::judged(format!("{} changed", count(change.files.len(), "file")), findings)
+}

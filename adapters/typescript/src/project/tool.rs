@@ -1,0 +1,107 @@
+//! Recognising the programs that check a project.
+
+use forge_host::shell::Word;
+use forge_seam::CheckName;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Tsc,
+    /// Takes tsc's arguments and prints as it does, but cannot be kept warm.
+    TscLike,
+    SvelteCheck,
+    AstroCheck,
+    Eslint,
+    Oxlint,
+    Biome(CheckName),
+    Prettier,
+    Vitest,
+    Jest,
+    NodeTest,
+    BunTest,
+    /// A checker of which only the exit code is understood.
+    Opaque(CheckName),
+    /// Anything else, such as a build or a clean-up.
+    Other,
+}
+
+/// Programs that run the rest of their line and leave its arguments alone.
+const WRAPPERS: &[&str] = &["c8", "nyc", "dotenv", "dotenvx", "env-cmd", "xvfb-run"];
+const OPAQUE: &[(CheckName, &[&str])] = &[
+    (CheckName::Types, &["tsd", "attw", "tstyche", "flow"]),
+    (
+        CheckName::Lint,
+        &["xo", "standard", "ts-standard", "stylelint", "tslint", "knip", "publint", "markdownlint", "cspell"],
+    ),
+    (CheckName::Tests, &["mocha", "ava", "tap", "uvu", "jasmine", "karma", "playwright", "cypress", "borp"]),
+    (CheckName::Format, &["dprint", "oxfmt"]),
+];
+
+impl Tool {
+    pub fn of(words: &[Word]) -> Self {
+        let argv: Vec<&str> = words.iter().map(|word| word.value.as_str()).collect();
+        match argv.as_slice() {
+            ["tsc", ..] => Self::Tsc,
+            ["vue-tsc" | "tsgo" | "tspc", ..] => Self::TscLike,
+            ["svelte-check", ..] => Self::SvelteCheck,
+            ["astro", "check", ..] => Self::AstroCheck,
+            ["eslint", ..] => Self::Eslint,
+            ["oxlint", ..] => Self::Oxlint,
+            ["biome", "format", ..] => Self::Biome(CheckName::Format),
+            ["biome", "check" | "ci" | "lint", ..] => Self::Biome(CheckName::Lint),
+            ["prettier", ..] => Self::Prettier,
+            ["vitest", "bench" | "list" | "typecheck", ..] => Self::Opaque(CheckName::Tests),
+            ["vitest", ..] => Self::Vitest,
+            ["jest", ..] | ["react-scripts" | "craco", "test", ..] => Self::Jest,
+            ["bun", "test", ..] => Self::BunTest,
+            ["node" | "tsx", rest @ ..] if rest.contains(&"--test") => Self::NodeTest,
+            ["node", rest @ ..]
+                if rest.iter().any(|word| word.ends_with("/jest.js") || word.ends_with(".bin/jest")) =>
+            {
+                Self::Jest
+            }
+            ["next" | "ng", "lint", ..] => Self::Opaque(CheckName::Lint),
+            ["nuxi" | "nuxt", "typecheck", ..] => Self::Opaque(CheckName::Types),
+            [wrapper, ..] if WRAPPERS.contains(wrapper) => {
+                let inner = (1..words.len()).map(|start| Self::of(&words[start..])).find(|tool| *tool != Self::Other);
+                inner.filter(|tool| tool.check() == Some(CheckName::Tests)).unwrap_or(Self::Other)
+            }
+            [program, ..] => OPAQUE
+                .iter()
+                .find(|(_, names)| names.contains(program))
+                .map_or(Self::Other, |(check, _)| Self::Opaque(*check)),
+            [] => Self::Other,
+        }
+    }
+
+    pub fn check(self) -> Option<CheckName> {
+        match self {
+            Self::Tsc | Self::TscLike | Self::SvelteCheck | Self::AstroCheck => Some(CheckName::Types),
+            Self::Eslint | Self::Oxlint => Some(CheckName::Lint),
+            Self::Prettier => Some(CheckName::Format),
+            Self::Vitest | Self::Jest | Self::NodeTest | Self::BunTest => Some(CheckName::Tests),
+            Self::Biome(check) | Self::Opaque(check) => Some(check),
+            Self::Other => None,
+        }
+    }
+
+    /// Whether it says which tests it ran.
+    pub fn names_its_tests(self) -> bool {
+        matches!(self, Self::Vitest | Self::Jest | Self::NodeTest | Self::BunTest)
+    }
+
+    /// The npm package that provides it.
+    pub fn package(self) -> Option<&'static str> {
+        match self {
+            Self::Tsc | Self::TscLike => Some("typescript"),
+            Self::SvelteCheck => Some("svelte-check"),
+            Self::AstroCheck => Some("astro"),
+            Self::Eslint => Some("eslint"),
+            Self::Oxlint => Some("oxlint"),
+            Self::Biome(_) => Some("@biomejs/biome"),
+            Self::Prettier => Some("prettier"),
+            Self::Vitest => Some("vitest"),
+            Self::Jest => Some("jest"),
+            Self::NodeTest | Self::BunTest | Self::Opaque(_) | Self::Other => None,
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! `forge init`.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use forge_host::Git;
+use forge_host::shell::Word;
+
+use crate::args::{Hook, InitArgs};
+use crate::exit::{Exit, Failure};
+use crate::repo::Repo;
+use crate::report;
+use crate::settings::REPO_FILE;
+
+pub fn init(start: &Path, args: &InitArgs) -> Result<Exit, Failure> {
+    let repo = Repo::find(start)?;
+    let mut files = vec![(repo.root.join(REPO_FILE), include_str!("../../templates/forge.toml").to_owned(), 0o666)];
+    if args.workflow || args.hook.is_some() {
+        let needs_git = |why: String| {
+            Failure::usage(format!("a workflow or a hook needs a git repo{why}"), "Run `git init` first.")
+        };
+        let git = Git::at(&repo.root).ok_or_else(|| needs_git(String::new()))?;
+        let ask = |arguments: &[&str]| {
+            git.text(&[&["rev-parse"], arguments].concat()).map_err(|why| needs_git(format!(": {why}")))
+        };
+        let folder = format!("./{}", ask(&["--show-prefix"])?);
+        if args.workflow {
+            let text = include_str!("../../templates/workflow.yml")
+                .replace("{folder}", &serde_json::json!(folder).to_string())
+                .replace("{install}", &forge_typescript::install_for_ci(&repo.root));
+            files.push((Path::new(&ask(&["--show-toplevel"])?).join(".github/workflows/forge.yml"), text, 0o666));
+        }
+        if let Some(Hook::PrePush) = args.hook {
+            let text = include_str!("../../templates/pre-push").replace("{folder}", &Word::literal(folder).raw);
+            files.push((repo.root.join(ask(&["--git-path", "hooks/pre-push"])?), text, 0o777));
+        }
+    }
+    for (path, text, mode) in files {
+        let name = path.strip_prefix(&repo.root).unwrap_or(&path).display();
+        match create(&path, &text, mode) {
+            Ok(()) => report::line(&format!("Wrote {name}.")),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                report::line(&format!("Left {name} as it is. Remove it to get a new one."))
+            }
+            Err(error) => {
+                return Err(Failure::usage(format!("cannot write {name}: {error}"), "Check the folder's permissions."));
+            }
+        }
+    }
+    Ok(Exit::Green)
+}
+
+fn create(path: &Path, text: &str, mode: u32) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    File::options().write(true).create_new(true).mode(mode).open(path)?.write_all(text.as_bytes())
+}

@@ -1,0 +1,58 @@
+//! The settings that decide a verdict. They are read from the base, so that a change cannot relax its judge.
+
+use forge_seam::{CheckName, Finding, Grant, RepoPath, Tree};
+
+use super::{REPO_FILE, Settings};
+
+impl Settings {
+    /// The repo's settings in `text`. A base whose file is faulty had no settings in force.
+    pub fn at_base(text: Option<&str>) -> Self {
+        text.and_then(|text| Self::parse(text, REPO_FILE).ok()).unwrap_or_default()
+    }
+
+    /// These settings, but nowhere looser than `base`.
+    pub fn no_looser_than(self, base: Self) -> Self {
+        let mut gate = base.gate.clone();
+        gate.extend(self.gate.into_iter().filter(|command| !base.gate.contains(command)));
+        let mut integrity = base.integrity;
+        integrity.warn.retain(|kind| self.integrity.warn.contains(kind));
+        let coverage = if self.coverage > base.coverage { self.coverage } else { base.coverage };
+        Self {
+            gate,
+            integrity,
+            coverage,
+            checks: base.checks,
+            prepare: base.prepare,
+            boot: base.boot.or(self.boot),
+            ..self
+        }
+    }
+}
+
+pub fn audit(base: &Tree, tree: &Tree) -> Vec<Finding> {
+    let path = RepoPath::root().child(REPO_FILE);
+    let [then, now] = [base, tree].map(|tree| Settings::at_base(tree.text(&path).as_deref()));
+    let mut faults: Vec<String> = then
+        .gate
+        .iter()
+        .filter(|command| !now.gate.contains(command))
+        .map(|command| format!("`gate` no longer runs `{command}`"))
+        .collect();
+    let replaced = CheckName::ALL.into_iter().filter(|name| then.checks.get(name) != now.checks.get(name));
+    faults.extend(replaced.map(|name| format!("`checks.{name}` changes what that check runs")));
+    faults.extend(
+        now.prepare
+            .iter()
+            .filter(|line| !then.prepare.contains(line))
+            .map(|line| format!("`prepare` now runs `{line}` before the checks")),
+    );
+    let lowered = now.integrity.warn.iter().filter(|kind| !then.integrity.warn.contains(kind));
+    faults.extend(lowered.map(|kind| format!("`integrity.warn` now lowers {} to a warning", kind.as_str())));
+    faults.extend((now.coverage < then.coverage).then(|| "`coverage` asks for less".into()));
+    faults.extend((then.boot.is_some() && now.boot != then.boot).then(|| "`boot` no longer checks what it did".into()));
+    let finding = |fault| Finding {
+        grant: Some(Grant::Config),
+        ..Finding::error(CheckName::Integrity, "integrity/forge-settings", fault).in_file(path.clone())
+    };
+    faults.into_iter().map(finding).collect()
+}

@@ -1,0 +1,161 @@
+//! Settings from `forge.toml` in the repo and from the user's `config.toml`.
+
+mod judging;
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::num::NonZeroU32;
+use std::path::Path;
+use std::time::Duration;
+
+use forge_core::Boot;
+use forge_seam::{CheckName, Grant};
+use serde::Deserialize;
+
+pub use judging::audit;
+
+use crate::exit::Failure;
+
+pub const REPO_FILE: &str = "forge.toml";
+const VERSION: u32 = 1;
+const REPLACEABLE: [CheckName; 4] = [CheckName::Types, CheckName::Lint, CheckName::Tests, CheckName::Format];
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    version: Option<u32>,
+    pub gate: Vec<String>,
+    pub prepare: Vec<String>,
+    pub files: Option<Vec<String>>,
+    pub coverage: Option<f64>,
+    pub checks: BTreeMap<CheckName, String>,
+    pub integrity: Integrity,
+    boot: Option<BootSettings>,
+    pub model: ModelSettings,
+    limits: Limits,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Integrity {
+    pub warn: Vec<Grant>,
+}
+
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BootSettings {
+    command: String,
+    url: String,
+    seconds: Option<NonZeroU32>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ModelSettings {
+    pub name: Option<String>,
+    pub base_url: Option<String>,
+    pub api_key: Option<String>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Limits {
+    check_seconds: Option<NonZeroU32>,
+    shell_seconds: Option<NonZeroU32>,
+}
+
+impl Settings {
+    pub fn of_user(file: &Path) -> Result<Self, Failure> {
+        Self::read(file, &file.display().to_string())
+    }
+
+    pub fn of_repo(root: &Path, user_file: &Path) -> Result<Self, Failure> {
+        let repo = Self::read(&root.join(REPO_FILE), REPO_FILE)?;
+        if let Some(key) =
+            repo.model.base_url.as_ref().map(|_| "base_url").or(repo.model.api_key.as_ref().map(|_| "api_key"))
+        {
+            let cause = format!("{REPO_FILE} sets `model.{key}`, but a repo may not choose the endpoint or hold a key");
+            return Err(Failure::usage(cause, format!("Move it to {}, or to the environment.", user_file.display())));
+        }
+        Ok(repo)
+    }
+
+    /// A repo's settings laid over the user's.
+    pub fn over(self, user: Self) -> Self {
+        Self {
+            version: None,
+            gate: [user.gate, self.gate].concat(),
+            prepare: [user.prepare, self.prepare].concat(),
+            files: self.files.or(user.files),
+            coverage: self.coverage.or(user.coverage),
+            checks: user.checks.into_iter().chain(self.checks).collect(),
+            integrity: Integrity { warn: [user.integrity.warn, self.integrity.warn].concat() },
+            boot: self.boot.or(user.boot),
+            model: ModelSettings { name: self.model.name.or(user.model.name), ..user.model },
+            limits: Limits {
+                check_seconds: self.limits.check_seconds.or(user.limits.check_seconds),
+                shell_seconds: self.limits.shell_seconds.or(user.limits.shell_seconds),
+            },
+        }
+    }
+
+    fn read(file: &Path, name: &str) -> Result<Self, Failure> {
+        match std::fs::read_to_string(file) {
+            Ok(text) => Self::parse(&text, name),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
+            Err(error) => {
+                Err(Failure::usage(format!("cannot read {name}: {error}"), "It must be a readable file in UTF-8."))
+            }
+        }
+    }
+
+    fn parse(text: &str, name: &str) -> Result<Self, Failure> {
+        let settings: Self = toml::from_str(text).map_err(|error| {
+            // The library's own message would quote the line, which may hold a key.
+            let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
+            Failure::usage(format!("{name}:{line}: {}", error.message()), "Mend or remove that line.")
+        })?;
+        let refuse = |cause: String, remedy: &str| Err(Failure::usage(format!("{name}: {cause}"), remedy));
+        if let Some(version) = settings.version.filter(|version| *version > VERSION) {
+            return refuse(format!("it is of version {version}"), "Upgrade forge.");
+        }
+        if let Some(check) = settings.checks.keys().find(|check| !REPLACEABLE.contains(check)) {
+            return refuse(format!("`checks.{check}` cannot be replaced"), "Only types, lint, tests and format can.");
+        }
+        if settings.coverage.is_some_and(|percent| !(0.0..=100.0).contains(&percent)) {
+            return refuse("`coverage` is not a percentage".into(), "Give a number from 0 to 100.");
+        }
+        if settings
+            .boot
+            .as_ref()
+            .is_some_and(|boot| !boot.url.starts_with("http://") || !forge_model::is_loopback(&boot.url))
+        {
+            return refuse(
+                "`boot.url` is not a plain HTTP address on this machine".into(),
+                "Give one such as http://localhost:3000/.",
+            );
+        }
+        Ok(settings)
+    }
+
+    pub fn boot(&self) -> Option<Boot> {
+        self.boot.clone().map(|boot| Boot { command: boot.command, url: boot.url, patience: seconds(boot.seconds, 60) })
+    }
+
+    pub fn check_deadline(&self) -> Duration {
+        seconds(self.limits.check_seconds, 30 * 60)
+    }
+
+    pub fn shell_deadline(&self) -> Duration {
+        seconds(self.limits.shell_seconds, 3 * 60)
+    }
+}
+
+fn seconds(set: Option<NonZeroU32>, default: u32) -> Duration {
+    Duration::from_secs(set.map_or(default, NonZeroU32::get).into())
+}
+
+/// An environment variable, unless it is empty.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}

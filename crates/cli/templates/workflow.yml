@@ -1,0 +1,34 @@
+name: forge
+
+on:
+  pull_request:
+    # A `forge-allow:KIND` label changes the verdict.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+  merge_group:
+
+permissions:
+  contents: read
+
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    defaults:
+      run:
+        working-directory: {folder}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          # The gate compares the change with its base.
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+          package-manager-cache: false
+      - run: {install}
+      - name: Install forge
+        # Set the repository variable FORGE_GIT_URL to where you got forge from.
+        run: cargo install --locked --git "${FORGE_GIT_URL:?set this repository variable}" forge-cli
+        env:
+          FORGE_GIT_URL: ${{ vars.FORGE_GIT_URL }}
+      - run: forge gate --format github

@@ -1,0 +1,128 @@
+//! Changes of forge's that never reached green. They stay under judgement in later runs, so running
+//! again does not launder a weakened test.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use forge_host::{Git, Store, write_private};
+use forge_seam::{Digest, Entry, Fault, RepoPath, Tree};
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    version: u32,
+    /// The commit that was checked out.
+    head: Option<String>,
+    files: BTreeMap<RepoPath, Unsettled>,
+    /// While a command runs: the stored list of the files that the run began with.
+    command_over: Option<Digest>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Unsettled {
+    original: Option<Entry>,
+    left: Option<Digest>,
+}
+
+pub struct Ledger {
+    file: PathBuf,
+    store: Store,
+    record: Record,
+    listing: Option<Digest>,
+}
+
+fn digest_in(tree: &Tree, path: &RepoPath) -> Option<Digest> {
+    tree.entries().get(path).map(|entry| entry.digest)
+}
+
+impl Ledger {
+    /// Reads what earlier runs left, and forgets what has since been undone or has become the user's own.
+    pub fn open(file: PathBuf, store: Store, git: Option<&Git>, now: &Tree) -> Result<Self, Fault> {
+        let unreadable = |why: String| {
+            Fault::new(format!("cannot read {}: {why}", file.display()), "Upgrade forge, or delete that file.")
+        };
+        let mut record = match std::fs::read(&file) {
+            Ok(json) => serde_json::from_slice::<Record>(&json).map_err(|error| unreadable(error.to_string()))?,
+            Err(_) => Record::default(),
+        };
+        if record.version > VERSION {
+            return Err(unreadable("a newer forge wrote it".into()));
+        }
+        let head = git.and_then(|git| git.commit("HEAD"));
+        // forge was killed during a command, so whatever differs from the start of that run is put down to it.
+        let listing = record.command_over.take().filter(|_| record.head == head).and_then(|listing| store.get(listing));
+        if let Some(then) = listing.and_then(|json| serde_json::from_slice::<BTreeMap<RepoPath, Entry>>(&json).ok()) {
+            for path in then.keys().chain(now.paths()) {
+                record
+                    .files
+                    .entry(path.clone())
+                    .or_insert(Unsettled { original: then.get(path).copied(), left: digest_in(now, path) });
+            }
+        }
+        record.files.retain(|path, file| {
+            let current = digest_in(now, path);
+            current != file.original.map(|entry| entry.digest) && (current == file.left || record.head == head)
+        });
+        (record.version, record.head) = (VERSION, head);
+        Ok(Self { file, store, record, listing: None })
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &RepoPath> {
+        self.record.files.keys()
+    }
+
+    /// `now`, as it was before the unsettled changes.
+    pub fn base_of(&self, now: &Tree) -> Tree {
+        now.with(self.record.files.iter().filter_map(|(path, file)| match file.original {
+            Some(entry) => Some((path.clone(), Some((entry.kind, self.store.get(entry.digest)?)))),
+            None => Some((path.clone(), None)),
+        }))
+    }
+
+    /// Notes that `paths` went from what they are in `before` to what they are in `after`.
+    pub fn note(&mut self, paths: &[RepoPath], before: &Tree, after: &Tree) -> io::Result<()> {
+        for path in paths {
+            let fresh = Unsettled { original: before.entries().get(path).copied(), left: None };
+            self.record.files.entry(path.clone()).or_insert(fresh).left = digest_in(after, path);
+        }
+        self.record.command_over = None;
+        self.save()
+    }
+
+    pub fn expect_command(&mut self, tree: &Tree) -> io::Result<()> {
+        if self.listing.is_none() {
+            let json = serde_json::to_vec(
+                &tree.entries().iter().filter(|(_, entry)| !entry.ignored).collect::<BTreeMap<_, _>>(),
+            )?;
+            self.store.put(*self.listing.insert(Digest::of(&json)), &json)?;
+        }
+        self.record.command_over = self.listing;
+        self.save()
+    }
+
+    /// To be called when the gate has passed everything.
+    pub fn settle(&mut self) -> io::Result<()> {
+        self.record.files.clear();
+        self.listing = None;
+        self.save()
+    }
+
+    fn save(&self) -> io::Result<()> {
+        write_private(&self.file, &serde_json::to_vec(&self.record)?)
+    }
+}
+
+/// What `path` held before an unsettled change that still stands, if there is one. The inner `None` is no file.
+pub fn original_of(
+    ledger_file: &Path,
+    store: &Store,
+    path: &RepoPath,
+    current: Option<&[u8]>,
+) -> Option<Option<Vec<u8>>> {
+    let record: Record = serde_json::from_slice(&std::fs::read(ledger_file).ok()?).ok()?;
+    let file = record.files.get(path).filter(|file| file.left == current.map(Digest::of))?;
+    Some(file.original.and_then(|entry| store.get(entry.digest)))
+}
