@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const STRICT: &str =
-    r#"{"compilerOptions": {"strict": true, "module": "preserve", "skipLibCheck": true, "types": []}}"#;
+const STRICT: &str = r#"{"compilerOptions": {"strict": true, "target": "es2022", "module": "preserve", "skipLibCheck": true, "types": []}}"#;
 const DOUBLE: &str = "exports.double = (n) => n * 2;\n";
 const BROKEN: Swap = ("double.cjs", "* 2", "+ 2");
 

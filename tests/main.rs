@@ -11,3 +11,4 @@ mod run;
 mod setup;
 mod support;
 mod terminal;
+mod warm;

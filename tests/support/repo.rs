@@ -192,7 +192,8 @@ impl Ran {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "\n{}\n{}", self.stderr, self.stdout);
+        let compact = serde_json::from_str::<Value>(&self.stdout).map_or(self.stdout.clone(), |json| json.to_string());
+        assert_eq!(self.code, Some(code), "\n{}\n{compact}", self.stderr);
         self
     }
 

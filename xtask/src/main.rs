@@ -1,6 +1,7 @@
 //! Automation for this repository: `cargo xtask TASK`.
 #![expect(clippy::print_stdout, reason = "a task reports to the person who ran it")]
 
+mod bench;
 mod tidy;
 
 use std::path::Path;
@@ -8,9 +9,12 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 fn main() -> Result<()> {
-    match std::env::args().nth(1).as_deref() {
-        Some("tidy") => tidy::run(root()),
-        _ => bail!("usage: cargo xtask tidy"),
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["tidy"] => tidy::run(root()),
+        ["bench", ..] => bench::run(root(), &arguments[1..]),
+        ["bench-start", forge, repo, tools] => bench::in_its_own_network(forge.as_ref(), repo.as_ref(), tools.as_ref()),
+        _ => bail!("usage: cargo xtask tidy | bench [red] [cold] [growth] [start]"),
     }
 }
 

@@ -1,4 +1,5 @@
 // Keeps the project's ESLint loaded. It runs in the folder where the project would run ESLint.
+// Usage: node eslint-worker.mjs OPTIONS_AS_JSON
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { serve } from "./rpc.mjs";
@@ -7,27 +8,32 @@ import { serve } from "./rpc.mjs";
 
 /** @type {typeof Package} */
 const installed = createRequire(join(process.cwd(), "package.json"))("eslint");
-/** @type {Package.ESLint} */
-let eslint;
+// Before version 8.57 there is no loader, and only one kind of config.
+const ESLint = /** @type {typeof Package.ESLint} */ ((await installed.loadESLint?.()) ?? installed.ESLint);
+const eslint = new ESLint(JSON.parse(String(process.argv[2])));
 
 /** @param {string} file */
 async function settingsFor(file) {
-  if (await eslint.isPathIgnored(file)) return null;
-  const { rules, linterOptions } = (await eslint.calculateConfigForFile(file)) ?? {};
-  return JSON.stringify({ rules, linterOptions });
+  const config = (await eslint.isPathIgnored(file)) ? undefined : await eslint.calculateConfigForFile(file);
+  const { project, projectService, programs } = config?.languageOptions?.parserOptions ?? config?.parserOptions ?? {};
+  return JSON.stringify(config ? { rules: config.rules, usesTypes: Boolean(project || projectService || programs) } : null);
 }
 
 serve({
-  /** @param {Package.ESLint.Options} options */
-  async open(options) {
-    // Before version 8.57 there is no loader, and only one kind of config.
-    const ESLint = /** @type {typeof Package.ESLint} */ ((await installed.loadESLint?.()) ?? installed.ESLint);
-    eslint = new ESLint(options);
-  },
   /** @param {{ files: string[] }} query */
   async settings({ files }) {
     const each = await Promise.all(files.map(settingsFor));
     const distinct = [...new Set(each)];
-    return { distinct: distinct.map((text) => JSON.parse(text ?? "null")), each: each.map((text) => distinct.indexOf(text)) };
+    return { distinct: distinct.map((text) => JSON.parse(text)), each: each.map((text) => distinct.indexOf(text)) };
+  },
+
+  /**
+   * @param {{ files: string[] }} query
+   * @param {AbortSignal} signal
+   */
+  async lint({ files }, signal) {
+    const results = [];
+    for (const file of files) if (!signal.aborted) results.push(...(await eslint.lintFiles(file)));
+    return results.map(({ filePath, messages }) => ({ filePath, messages }));
   },
 });

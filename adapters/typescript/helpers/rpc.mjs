@@ -11,18 +11,25 @@ function send(message) {
 
 /**
  * Answers calls until the input closes.
- * @param {Record<string, (params: never) => unknown>} methods
+ * @param {Record<string, (params: never, signal: AbortSignal) => unknown>} methods
  */
 export function serve(methods) {
+    /** @type {Map<number, AbortController>} */
+  const running = new Map();
+
   /** @param {{ id: number, method: string, params: never }} call */
   async function answer({ id, method, params }) {
+    if (method === "$/cancelRequest") return running.get(Reflect.get(params, "id"))?.abort();
+    const controller = new AbortController();
+    running.set(id, controller);
     try {
       const handler = methods[method];
       if (!handler) throw new Error(`unknown method ${method}`);
-      send({ id, result: (await handler(params)) ?? null });
+      send({ id, result: (await handler(params, controller.signal)) ?? null });
     } catch (error) {
       send({ id, error: { code: -32603, message: String(error) } });
     }
+    running.delete(id);
   }
 
   let pending = Buffer.alloc(0);

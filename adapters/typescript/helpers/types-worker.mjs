@@ -1,11 +1,13 @@
 // Keeps TypeScript 5 or 6 warm, behind the part of TypeScript 7's API protocol that forge uses.
 // Usage: node types-worker.mjs FOLDER_OF_THE_TYPESCRIPT_PACKAGE
+import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
+import { basename, dirname, join } from "node:path";
 import { serve } from "./rpc.mjs";
 
 /** @import TS from "typescript" */
 /** @typedef {{ config: string, parsed: TS.ParsedCommandLine, service: TS.LanguageService, predecessor?: TS.LanguageService }} Project */
-/** @typedef {{ project: number, files?: string[] }} Query */
+/** @typedef {{ project: number, files?: string[], lines?: { start: number, end: number }[], cancellation: string }} Query */
 /**
  * @typedef {object} Changes
  * @property {string[]} openProjects
@@ -25,6 +27,9 @@ const projects = new Map();
 const layer = new Map();
 /** @type {Map<string, { version: number, text: string | undefined }>} The files that have been asked for. */
 const known = new Map();
+/** @type {TS.LanguageService[]} */
+let recent = [];
+const MOST_PROGRAMS = 8;
 let handles = 0;
 let snapshot = 0;
 
@@ -46,14 +51,36 @@ function fileAt(name) {
 }
 
 /**
+ * Like `realpath`, but the file need not exist.
+ * @param {string} name
+ * @returns {string}
+ */
+function followLinks(name) {
+  return existsSync(name) ? realpathSync(name) : join(followLinks(dirname(name)), basename(name));
+}
+
+/** @param {TS.ProjectReference} reference */
+function outputsOf(reference) {
+  const config = ts.resolveProjectReferencePath(reference);
+  const parsed = system.fileExists(config) ? ts.getParsedCommandLineOfConfigFile(config, undefined, system) : undefined;
+  return parsed?.fileNames.flatMap((name) => ts.getOutputFileNames(parsed, name, false)) ?? [];
+}
+
+/**
  * @param {string} config
  * @returns {Project}
  */
 function load(config) {
   const parsed = ts.getParsedCommandLineOfConfigFile(config, undefined, system);
   if (!parsed) throw new Error(`cannot read ${config}`);
+  const outputs = new Set(parsed.projectReferences?.flatMap(outputsOf));
+  // TypeScript finds an unbuilt output behind a link by itself, but not if the path has a character such as "(".
+  const isLinkedOutput = (/** @type {string} */ name) =>
+    outputs.size > 0 && /node_modules.*\.d\.[cm]?ts$/.test(name) && outputs.has(followLinks(name));
   const host = {
     ...system,
+    fileExists: (/** @type {string} */ name) => system.fileExists(name) || isLinkedOutput(name),
+    realpath: followLinks,
     jsDocParsingMode,
     useCaseSensitiveFileNames: () => system.useCaseSensitiveFileNames,
     // Referenced projects are read from their sources, so nothing has to be built first.
@@ -100,6 +127,9 @@ function programOf(query) {
   if (!project || !program) throw new Error(`no project ${query.project}`);
   project.predecessor?.dispose();
   delete project.predecessor;
+  // A checked program is large, so in a workspace only those used last are kept.
+  recent = [project.service, ...recent.filter((service) => service !== project.service)];
+  for (const service of recent.splice(MOST_PROGRAMS)) service.cleanupSemanticCache();
   return program;
 }
 
@@ -118,12 +148,41 @@ function describe({ file, start, code, category, messageText, relatedInformation
   };
 }
 
-/** @param {(program: TS.Program, file?: TS.SourceFile) => readonly TS.Diagnostic[]} ask */
+/**
+ * The compiler does not yield, so it cannot hear of a cancellation. It looks for a file instead.
+ * @param {string} file
+ * @returns {TS.CancellationToken}
+ */
+function tokenFor(file) {
+  let looked = 0;
+  const isCancellationRequested = () => {
+    if (Date.now() - looked < 5) return false;
+    if (existsSync(file)) return true;
+    looked = Date.now();
+    return false;
+  };
+  return {
+    isCancellationRequested,
+    throwIfCancellationRequested() {
+      if (isCancellationRequested()) throw new ts.OperationCanceledException();
+    },
+  };
+}
+
+/** @param {(program: TS.Program, file: TS.SourceFile | undefined, token: TS.CancellationToken, nodes?: TS.Node[]) => readonly TS.Diagnostic[]} ask */
 function diagnostics(ask) {
   return (/** @type {Query} */ query) => {
+    const token = tokenFor(query.cancellation);
+    token.throwIfCancellationRequested();
     const program = programOf(query);
+    const inFile = (/** @type {TS.SourceFile} */ file) => {
+      const lineOf = (/** @type {number} */ at) => file.getLineAndCharacterOfPosition(at).line + 1;
+      const isWanted = (/** @type {TS.Node} */ node) => query.lines?.some(({ start, end }) => start <= lineOf(node.end) && lineOf(node.end) <= end);
+      const nodes = file.statements.filter(isWanted);
+      return ask(program, file, token, nodes.length > 0 ? nodes : undefined);
+    };
     const files = query.files?.flatMap((name) => program.getSourceFile(name) ?? []);
-    return (files?.flatMap((file) => ask(program, file)) ?? ask(program)).map(describe);
+    return (files?.flatMap(inFile) ?? ask(program, undefined, token)).map(describe);
   };
 }
 
@@ -138,7 +197,10 @@ serve({
   },
   getSyntacticDiagnostics: diagnostics((program, file) => program.getSyntacticDiagnostics(file)),
   getProgramDiagnostics: diagnostics((program) => program.getOptionsDiagnostics()),
-  getSemanticDiagnostics: diagnostics((program, file) => program.getSemanticDiagnostics(file)),
+  getSemanticDiagnostics: diagnostics((program, ...rest) =>
+    // Since 5.6 it takes a third argument, with which editors check only some statements of a file.
+    Reflect.apply(program.getSemanticDiagnostics, program, rest),
+  ),
   getGlobalDiagnostics: diagnostics((program) => program.getGlobalDiagnostics()),
-  getDeclarationDiagnostics: diagnostics((program, file) => program.getDeclarationDiagnostics(file)),
+  getDeclarationDiagnostics: diagnostics((program, file, token) => program.getDeclarationDiagnostics(file, token)),
 });

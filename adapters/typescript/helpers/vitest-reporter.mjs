@@ -18,14 +18,25 @@ function describe({ message, stack, expected, actual, diff, cause }) {
  * @param {string[]} names
  * @returns {object[]}
  */
-function casesOf(task, file, names) {
+function casesIn(task, file, names) {
   const failures = (task.result?.errors ?? []).map(describe);
   if (task.type === "suite") {
-    const inner = task.tasks.flatMap((child) => casesOf(child, file, [...names, child.name]));
+    const inner = task.tasks.flatMap((child) => casesIn(child, file, [...names, child.name]));
     return failures.length > 0 ? [{ file, state: "failed", failures }, ...inner] : inner;
   }
   const state = { pass: "passed", fail: "failed" }[String(task.result?.state)] ?? "skipped";
   return [{ file, name: names.join(" > "), state, failures }];
+}
+
+/** @param {RunnerTestFile} file */
+export function casesOf(file) {
+  return casesIn(file, file.filepath, []);
+}
+
+/** @param {unknown} thrown */
+export function unhandled(thrown) {
+  const error = /** @type {Thrown & { VITEST_TEST_PATH?: string }} */ (thrown);
+  return { file: error.VITEST_TEST_PATH, state: "failed", failures: [describe(error)] };
 }
 
 export default class Reporter {
@@ -49,12 +60,12 @@ export default class Reporter {
   /**
    * The end of a run until vitest 3.
    * @param {RunnerTestFile[]} files
-   * @param {(Thrown & { VITEST_TEST_PATH?: string })[]} errors
+   * @param {Thrown[]} errors
    */
   onFinished(files = [], errors = []) {
     if (this.#ended) return;
     this.#ended = true;
-    const unhandled = errors.map((error) => ({ file: error.VITEST_TEST_PATH, state: "failed", failures: [describe(error)] }));
-    this.write([...files.flatMap((file) => casesOf(file, file.filepath, [])), ...unhandled, "end"]);
+    this.write([...files.flatMap(casesOf), ...errors.map(unhandled), "end"]);
+  
   }
 }

@@ -7,11 +7,13 @@ use forge_seam::{
     Check, CheckName, Detected, Digest, Fault, Finding, Gate, Job, Origin, Outcome, Reach, RepoPath, Status, Tree,
 };
 
+use crate::lint::Linters;
 use crate::prepare::Preparer;
 use crate::project::{Project, Role, Step, Tool};
+use crate::runners::Runners;
 use crate::site::Site;
 use crate::types::{self, Compilers};
-use crate::{detect, explain, files, floor, format, integrity, lint, runners, syntax};
+use crate::{detect, explain, files, floor, format, integrity, lint, syntax};
 
 pub const OWN_CHECKS: [CheckName; 4] = [CheckName::Types, CheckName::Lint, CheckName::Tests, CheckName::Format];
 const ADDITIONS: [CheckName; 4] = [CheckName::Types, CheckName::Lint, CheckName::Integrity, CheckName::Format];
@@ -19,24 +21,41 @@ const ADDITIONS: [CheckName; 4] = [CheckName::Types, CheckName::Lint, CheckName:
 pub struct TypeScriptGate {
     site: Arc<Site>,
     compilers: Compilers,
+    linters: Linters,
+    runners: Runners,
     preparer: Preparer,
-    project: Mutex<Option<(Digest, Arc<Project>)>>,
+    /// The latest project, with the id of its tree and the digest of its inputs.
+    project: Mutex<Option<(Digest, Digest, Arc<Project>)>>,
 }
 
 impl TypeScriptGate {
     pub fn new(site: Site) -> Self {
         let site = Arc::new(site);
-        Self { compilers: Compilers::new(site.clone()), site, preparer: Preparer::default(), project: Mutex::default() }
+        Self {
+            compilers: Compilers::new(site.clone()),
+            site,
+            linters: Linters::default(),
+            runners: Runners::default(),
+            preparer: Preparer::default(),
+            project: Mutex::default(),
+        }
     }
 
     fn project(&self, tree: &Tree) -> Arc<Project> {
-        let key = Project::inputs_of(tree);
         let mut known = self.project.lock().unwrap_or_else(PoisonError::into_inner);
-        known.take_if(|(earlier, _)| *earlier != key);
-        known.get_or_insert_with(|| (key, Arc::new(Project::read(&self.site.root, tree, &self.site.options)))).1.clone()
+        if let Some((_, _, project)) = known.as_ref().filter(|(id, ..)| *id == tree.id()) {
+            return project.clone();
+        }
+        let inputs = Project::inputs_of(tree);
+        let same = known.take().filter(|(_, earlier, _)| *earlier == inputs).map(|(.., project)| project);
+        let project = same.unwrap_or_else(|| Arc::new(Project::read(&self.site.root, tree, &self.site.options)));
+        known.insert((tree.id(), inputs, project)).2.clone()
     }
 
     async fn run_own(&self, check: CheckName, project: &Project, job: &Job) -> Outcome {
+        if job.reach == Reach::Likely && check != CheckName::Tests {
+            return Outcome::skipped("the tests go first");
+        }
         // A fast path that passes has proved nothing anyway, so only one that fails needs fresh generated files.
         if job.reach.is_quick() && self.preparer.has_run() {
             let outcome = self.run_steps(check, project, job).await;
@@ -78,17 +97,16 @@ impl TypeScriptGate {
         let site = &*self.site;
         let mut outcome = match step.tool {
             Tool::Tsc => self.compilers.check(step, job).await,
+            Tool::Eslint => self.linters.run(site, step, job).await,
+            tool if tool.names_its_tests() && job.reach >= Reach::Likely => self.runners.run(site, step, job).await,
             _ if job.reach.is_quick() => Ok(Outcome::skipped("it has no fast path")),
             Tool::TscLike => types::cold::tsc(site, step, &[]).await,
             Tool::SvelteCheck => types::cold::svelte_check(site, step).await,
             Tool::AstroCheck => types::cold::astro_check(site, step).await,
-            Tool::Eslint => lint::eslint(site, step).await,
             Tool::Oxlint | Tool::Biome(_) => lint::annotating(site, step).await,
             Tool::Prettier => format::prettier(site, step).await,
-            Tool::Vitest | Tool::Jest | Tool::NodeTest | Tool::BunTest => runners::run(site, step, job).await,
-            Tool::Opaque(_) | Tool::Other => {
-                site.run_for_exit_code(check, &step.without(&["--watch", "--fix"], &[])).await
-            }
+
+            _ => site.run_for_exit_code(check, &step.without(&["--watch", "--fix"], &[])).await,
         }?;
         // A project that lives with warnings does not want to hear of them on every change.
         let is_news = |finding: &Finding| {
@@ -124,6 +142,15 @@ impl Gate for TypeScriptGate {
 
     fn checks(&self) -> Vec<Check> {
         OWN_CHECKS.map(Check::own).into_iter().chain(ADDITIONS.map(Check::addition)).collect()
+    }
+
+    async fn warm_up(&self, tree: &Arc<Tree>) {
+        let project = self.project(tree);
+        self.site.graph.ask(tree, |_| ()).await;
+        // In a workspace, which package will be edited is not known yet.
+        if let Some(planned) = project.steps(CheckName::Lint).find(|planned| planned.step.tool == Tool::Eslint) {
+            self.linters.warm_up(&self.site, &planned.step, tree).await;
+        }
     }
 
     async fn run(&self, check: Check, job: &Job) -> Outcome {

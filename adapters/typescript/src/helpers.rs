@@ -10,6 +10,7 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("node-test-reporter.mjs", include_str!("../helpers/node-test-reporter.mjs")),
     ("rpc.mjs", include_str!("../helpers/rpc.mjs")),
     ("types-worker.mjs", include_str!("../helpers/types-worker.mjs")),
+    ("vitest-worker.mjs", include_str!("../helpers/vitest-worker.mjs")),
     ("vitest-reporter.mjs", include_str!("../helpers/vitest-reporter.mjs")),
 ];
 

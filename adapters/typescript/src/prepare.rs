@@ -43,7 +43,7 @@ impl Preparer {
     pub async fn ensure(&self, site: &Site, project: &Project, job: &Job, check: CheckName) -> Option<Outcome> {
         let mut done = self.done.lock().await;
         for Preparation { step, owner, inputs, is_current } in preparations(site, project, job) {
-            let name = format!("{}\0{step}", step.dir);
+            let name = step.key();
             let known = done.get(&name).filter(|(earlier, _)| *earlier == inputs).map(|(_, outcome)| outcome.clone());
             let outcome = match known {
                 Some(outcome) => outcome,

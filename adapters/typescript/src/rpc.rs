@@ -64,6 +64,10 @@ impl Rpc {
         Ok(Self { outgoing, waiting, next_id: AtomicU64::new(1), _child: child })
     }
 
+    pub fn calls_made(&self) -> u64 {
+        self.next_id.load(Ordering::Relaxed)
+    }
+
     pub fn is_alive(&self) -> bool {
         lock(&self.waiting).is_ok()
     }
@@ -74,7 +78,11 @@ impl Rpc {
         lock(&self.waiting).as_mut().map_err(|error| error.clone())?.insert(id, sender);
         let _ = self.outgoing.send(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string());
         let ended = || lock(&self.waiting).as_ref().err().cloned().unwrap_or(RpcError("it gave no answer".into()));
-        let answer = answers.recv().await.ok_or_else(ended)??;
+        let cancel = json!({"jsonrpc": "2.0", "method": "$/cancelRequest", "params": {"id": id}});
+        let unanswered = scopeguard::guard((), |()| drop(self.outgoing.send(cancel.to_string())));
+        let answer = answers.recv().await;
+        scopeguard::ScopeGuard::into_inner(unanswered);
+        let answer = answer.ok_or_else(ended)??;
         serde_json::from_value(answer)
             .map_err(|error| RpcError(format!("its answer to {method} was not understood: {error}")))
     }

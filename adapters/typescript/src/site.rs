@@ -11,6 +11,7 @@ use forge_seam::{CheckName, Fault, Finding, GateOptions, Outcome, RepoPath, Seve
 use tempfile::TempDir;
 
 use crate::detect::install_hint;
+use crate::graph::Graph;
 use crate::helpers;
 use crate::project::Step;
 use crate::types::cold::compiler_errors;
@@ -31,6 +32,7 @@ pub struct Site {
     pub options: GateOptions,
     pub cache: PathBuf,
     pub announce: Announce,
+    pub graph: Arc<Graph>,
     helpers: OnceLock<Result<PathBuf, Fault>>,
     generation: Arc<AtomicU64>,
 }
@@ -38,12 +40,21 @@ pub struct Site {
 impl Site {
     pub fn new(root: &Path, launcher: &Launcher, options: GateOptions, cache: &Path, announce: Announce) -> Self {
         let (root, launcher, cache) = (root.to_owned(), launcher.with_priority(options.priority), cache.to_owned());
-        Self { root, launcher, options, cache, announce, helpers: OnceLock::new(), generation: Arc::default() }
+        Self {
+            graph: Arc::new(Graph::new(&root)),
+            root,
+            launcher,
+            options,
+            cache,
+            announce,
+            helpers: OnceLock::new(),
+            generation: Arc::default(),
+        }
     }
 
     /// The same, for a copy of the repo.
     pub fn moved_to(&self, root: &Path) -> Self {
-        Self { root: root.to_owned(), ..self.clone() }
+        Self { root: root.to_owned(), graph: Arc::new(Graph::new(root)), ..self.clone() }
     }
 
     /// Records that a step may have written files which no tree knows of.
@@ -121,7 +132,7 @@ impl Site {
     }
 
     pub fn missing(&self, cause: &str) -> Fault {
-        Fault::new(cause, install_hint(&self.root))
+        Fault::new(cause, format!("{} If package.json does not list that program, add it.", install_hint(&self.root)))
     }
 }
 

@@ -95,6 +95,9 @@ pub struct GateArgs {
     /// Run only this check; may be repeated
     #[arg(long, value_name = "CHECK", value_delimiter = ',', value_parser = check_name)]
     pub only: Vec<CheckName>,
+    /// Judge again whenever a file changes, answering at the first failure
+    #[arg(long, conflicts_with = "shard")]
+    pub watch: bool,
     /// Do part I of N of the work; the tree is green if every part is
     #[arg(long, value_name = "I/N", value_parser = shard)]
     pub shard: Option<Shard>,

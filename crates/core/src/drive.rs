@@ -1,12 +1,13 @@
 //! The loop: ask the model, run its calls or the gate, and steer.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use forge_host::{Git, Masker};
 use forge_model::{Delta, Finish, Reply, Request, ToolCall, ToolSpec, Usage};
-use forge_seam::{Check, CheckName, Digest, Fault, Finding, Outcome, RepoPath, Report, Status, Verdict, not_in};
+use forge_seam::{Check, CheckName, Digest, Fault, Finding, Outcome, RepoPath, Report, Status, Tree, Verdict, not_in};
 use tokio::task::JoinHandle;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::conversation::Conversation;
 use crate::event::{Events, millis_since};
@@ -17,6 +18,11 @@ use crate::tools::{self, Call, Toolbox};
 use crate::{Ending, Event, Judge, Setup, Summary, briefing, feedback, needed_allowances};
 
 const CUT_OFF: &str = include_str!("prompts/cut_off.md");
+
+/// A model that edits again this soon would only have the check cancelled.
+const PAUSE_BEFORE_CHECKING_AHEAD: Duration = Duration::from_millis(300);
+
+type CheckAhead = (Instant, AbortOnDropHandle<Result<(Arc<Tree>, Report), Fault>>);
 
 pub struct Run {
     setup: Arc<Setup>,
@@ -40,6 +46,8 @@ struct Work {
     known: Vec<Finding>,
     /// The latest report, and the tree that it is about.
     judged: Option<(Digest, Report)>,
+    /// A check that runs while the model is writing, in case it asks for one next.
+    ahead: Option<(Digest, CheckAhead)>,
 }
 
 struct Totals {
@@ -221,7 +229,7 @@ impl Work {
         let judge = Arc::new(Judge::new(setup.stack.clone(), settings, Some(Arc::new(ledger.base_of(&start)))));
         let baseline = Baseline::start(judge.clone(), start.clone(), events.clone());
         let toolbox = Toolbox::new(setup, judge.clone(), events, start, ledger);
-        Ok(Self { judge, baseline, toolbox, known: Vec::new(), judged: None })
+        Ok(Self { judge, baseline, toolbox, known: Vec::new(), judged: None, ahead: None })
     }
 
     /// What has been found to fail on the base since the model was last told. A check of its own is better news.
@@ -270,6 +278,7 @@ impl Step<'_> {
                     Ok(self.turn.blocked.insert(reason).clone())
                 }
                 Ok(call) => {
+                    self.work.ahead.take_if(|_| call.may_write());
                     let used = self.work.toolbox.run(call).await?;
                     self.masker.learn(self.work.toolbox.tree());
                     self.turn.novel |= used.novel;
@@ -312,7 +321,15 @@ impl Step<'_> {
         if errors.is_empty()
             && report.of(Check::own(CheckName::Types)).is_some_and(|types| types.status() == Status::Passed)
         {
-            news.push("No type errors here.".into());
+            news.push("No type errors from this.".into());
+        }
+        if errors.is_empty() && !self.work.baseline.is_running() {
+            let (judge, begins) = (self.work.judge.clone(), Instant::now() + PAUSE_BEFORE_CHECKING_AHEAD);
+            let checking = tokio::spawn(async move {
+                tokio::time::sleep_until(begins.into()).await;
+                judge.check().await
+            });
+            self.work.ahead = Some((self.work.toolbox.tree().id(), (begins, AbortOnDropHandle::new(checking))));
         }
         self.events.emit(Event::Probed { findings: fresh, millis });
         let probed = |finding: &Finding| {
@@ -331,7 +348,15 @@ impl Step<'_> {
         let started = Instant::now();
         self.work.toolbox.settle().await?;
         self.work.baseline.make_way(self.work.toolbox.tree());
-        let (tree, report) = self.work.judge.check().await?;
+        let ahead = self
+            .work
+            .ahead
+            .take()
+            .filter(|(tree, (begins, _))| *tree == self.work.toolbox.tree().id() && *begins < started);
+        let (tree, report) = match ahead {
+            Some((_, (_, checking))) => checking.await.expect("a check does not panic")?,
+            None => self.work.judge.check().await?,
+        };
         let millis = millis_since(started);
         *self.gate_millis += millis;
         self.events.emit(Event::Checked { report: report.clone(), millis });

@@ -127,6 +127,12 @@ impl Finding {
         Self { line: Some(line), column: Some(column), ..self }
     }
 
+    /// The warning that this failure of a test did not happen again.
+    pub fn as_flaky(&self) -> Self {
+        let message = format!("This failed and then passed on the same tree: {}", self.message);
+        Self { severity: Severity::Warning, code: "flaky".into(), message, ..self.clone() }
+    }
+
     pub fn excuse(&mut self, excuse: Excuse) {
         (self.severity, self.excuse) = (Severity::Warning, Some(excuse));
     }

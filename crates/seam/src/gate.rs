@@ -93,6 +93,8 @@ pub enum Reach {
     Edited,
     /// The files that use the edited ones, on the same condition.
     Users,
+    /// The few tests that are likeliest to fail.
+    Likely,
     /// The files in `Job::edited`, changed or not, and however long that takes.
     Named,
     /// Everything, but it may stop at the first failure.
@@ -102,7 +104,7 @@ pub enum Reach {
 
 impl Reach {
     pub fn is_quick(self) -> bool {
-        self <= Self::Users
+        self <= Self::Likely
     }
 
     pub fn is_whole(self) -> bool {
@@ -117,6 +119,8 @@ pub struct Job {
     pub base: Option<Arc<Tree>>,
     /// Where to look first: the files changed since the last green, latest first.
     pub edited: Vec<RepoPath>,
+    /// The tree of that green, or else the base.
+    pub since: Option<Arc<Tree>>,
     pub reach: Reach,
     pub lab: Option<Arc<dyn Lab>>,
     /// The tests that have just run on this tree, once that is known.
@@ -126,7 +130,7 @@ pub struct Job {
 impl Job {
     /// A job with no base.
     pub fn on(tree: Arc<Tree>, reach: Reach) -> Self {
-        Self { tree, base: None, edited: Vec::new(), reach, lab: None, tests_ran: None }
+        Self { tree, base: None, edited: Vec::new(), since: None, reach, lab: None, tests_ran: None }
     }
 }
 
@@ -147,6 +151,9 @@ pub trait Gate: Send + Sync {
 
     /// Every check that this gate knows, present in the project or not.
     fn checks(&self) -> Vec<Check>;
+
+    /// Starts whatever makes later answers quick. For a gate that will be asked more than once.
+    async fn warm_up(&self, tree: &Arc<Tree>);
 
     /// Runs one check on the files on disk, which `job.tree` describes. Dropping the future cancels it.
     async fn run(&self, check: Check, job: &Job) -> Outcome;

@@ -1,19 +1,19 @@
 //! A change as integrity sees it: which files were edited or moved, and which names were renamed.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use forge_seam::{ChangeKind, RepoPath, Tree};
 use oxc::ast::AstKind;
 use oxc::syntax::module_record::ExportExportName;
-use regex::Regex;
 use similar::{Algorithm, DiffTag};
 
 use crate::files::{is_component, is_source, is_test_support, stem};
 use crate::graph::Resolver;
 use crate::project::Project;
 use crate::site::Site;
+use crate::syntax::words;
 
 /// One file on both sides. A created file has no `then`, and a deleted one no `now`.
 pub struct FileChange {
@@ -159,11 +159,6 @@ impl Change {
             texts.flat_map(|(then, now)| substitutions(&then, &now)).collect()
         })
     }
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\p{L}_$][\w$]*").expect("a valid pattern"));
-    WORD.find_iter(text).map(|word| word.as_str())
 }
 
 fn substitutions(then: &str, now: &str) -> Vec<(String, String)> {

@@ -9,11 +9,11 @@ use forge_seam::{
 use oxc::span::Span;
 use rayon::prelude::*;
 
-use super::change::{Change, words};
+use super::change::Change;
 use super::{settings, suite, weakening};
 use crate::files::{is_source, is_test, is_test_support};
 use crate::project::parse_json;
-use crate::syntax::Scopes;
+use crate::syntax::{Scopes, words};
 
 const TESTS: Check = Check::own(CheckName::Tests);
 const TYPES: Check = Check::own(CheckName::Types);

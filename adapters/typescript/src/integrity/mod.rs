@@ -13,7 +13,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use forge_seam::{CheckName, Finding, Grant, Job, Outcome, RepoPath, count};
+use forge_seam::{CheckName, Finding, Grant, Job, Outcome, Reach, RepoPath, count};
 
 use crate::project::Project;
 use crate::site::Site;
@@ -33,20 +33,23 @@ fn weakening(grant: Grant, code: &str, path: &RepoPath, message: impl Into<Strin
     }
 }
 
-fn read(change: &Change) -> Reading {
+fn read(change: &Change, in_full: bool) -> Reading {
     let mut reading = Reading::default();
     let untouched_tests = suite::compare(change, &mut reading);
     hatches::compare(change, &untouched_tests, &mut reading);
-    settings::compare(change, &mut reading);
+    settings::compare(change, in_full, &mut reading);
     reading
 }
 
 pub async fn judge(site: &Arc<Site>, project: &Arc<Project>, job: &Job) -> Outcome {
     let Some(base) = job.base.clone() else { return Outcome::skipped("there is no base to compare with") };
+    if matches!(job.reach, Reach::Users | Reach::Likely) {
+        return Outcome::skipped("it has been read already");
+    }
     let change = Arc::new(Change::new(site.clone(), project.clone(), base, job.tree.clone()));
-    let reader = change.clone();
+    let (reader, in_full) = (change.clone(), job.reach.is_whole());
     let Reading { mut findings, doubts } =
-        tokio::task::spawn_blocking(move || read(&reader)).await.expect("reading a change does not panic");
+        tokio::task::spawn_blocking(move || read(&reader, in_full)).await.expect("reading a change does not panic");
     // Among shards, the first does all but watch over the others' tests.
     let is_first = site.options.shard.is_none_or(|shard| shard.index == 1);
     findings.retain(|_| is_first);

@@ -102,7 +102,7 @@ fn reading_of(edits: &[Edit]) -> String {
     let root = Path::new("/nowhere");
     let site = Arc::new(Site::new(root, &Launcher::new([]), GateOptions::default(), root, |_| Box::new(())));
     let project = Arc::new(Project::read(root, &tree, &site.options));
-    let reading = read(&Change::new(site, project, Arc::new(tree_of(BASE)), tree));
+    let reading = read(&Change::new(site, project, Arc::new(tree_of(BASE)), tree), true);
     let doubt = |doubt: &Doubt| match doubt {
         Doubt::Rewritten(_) | Doubt::Support(..) => Some("rerun?"),
         Doubt::LeftWithItsCode { .. } => Some("passed?"),

@@ -7,6 +7,7 @@ use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, Severity};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::detect::{installed, version_of};
 use crate::project::Step;
 use crate::rpc::{HELPER_PIPES, Rpc, RpcError};
 use crate::site::{Site, crashed, failure_of, judged_or_crashed};
@@ -48,12 +49,18 @@ impl Message {
     }
 }
 
-pub async fn eslint(site: &Site, step: &Step) -> Result<Outcome, Fault> {
+/// Lints `only`, or else what the command line names. Also gives the files that it took in.
+pub async fn run(site: &Site, step: &Step, only: Option<&[RepoPath]>) -> Result<(Outcome, Vec<RepoPath>), Fault> {
     // A gate changes no file, and ESLint's cache misses changes in the files that a file imports.
-    let step = step.without(
+    let mut step = step.without(
         &["--fix", "--cache"],
         &["--format", "-f", "--output-file", "-o", "--cache-location", "--cache-strategy"],
     );
+    if let Some(files) = only {
+        let targets: Vec<String> = step.targets().into_iter().map(str::to_owned).collect();
+        step.words.retain(|word| !targets.contains(&word.value));
+        step.words.extend(files.iter().map(|path| Word::literal(site.absolute(path))));
+    }
     let scratch = site.scratch()?;
     let [report, cache] = ["report.json", "cache"].map(|name| scratch.path().join(name).display().to_string());
     // Without a location of its own, a run that uses no cache would delete the user's.
@@ -63,19 +70,53 @@ pub async fn eslint(site: &Site, step: &Step) -> Result<Outcome, Fault> {
     if results.is_empty() {
         return Err(Fault::new(format!("`{step}` covers no file"), "Mend its patterns or its ignore list."));
     }
-    let examined = format!("{}, ESLint", count(results.len(), "file"));
-    let findings = results.into_iter().flat_map(|file| {
-        let path = site.locate(&step.dir, &file.file_path);
-        file.messages.into_iter().map(move |message| message.finding(path.clone()))
-    });
-    let mut findings: Vec<Finding> = findings.collect();
+    let covered: Vec<RepoPath> = results.iter().filter_map(|file| site.locate(&step.dir, &file.file_path)).collect();
+    let mut findings = findings_in(site, results);
     findings.extend(failure_of(CheckName::Lint, &step, &done).filter(|_| findings.is_empty()));
-    Ok(Outcome::judged(examined, judged_or_crashed(&step, &done, findings)?.findings().to_vec()))
+    let findings = judged_or_crashed(&step, &done, findings)?.findings().to_vec();
+    Ok((Outcome::judged(format!("{}, ESLint", count(covered.len(), "file")), findings), covered))
 }
+
+fn findings_in(site: &Site, results: Vec<FileResult>) -> Vec<Finding> {
+    let of_file = |file: FileResult| {
+        let path = RepoPath::below(&site.root, &file.file_path);
+        file.messages.into_iter().map(move |message| message.finding(path.clone()))
+    };
+    results.into_iter().flat_map(of_file).collect()
+}
+
+/// Plugins whose rules, short of those that use types, read nothing but the file at hand.
+const LOCAL_PLUGINS: &[&str] = &[
+    "@typescript-eslint",
+    "ts",
+    "@stylistic",
+    "style",
+    "react",
+    "react-hooks",
+    "react-refresh",
+    "jsx-a11y",
+    "vitest",
+    "jest",
+    "testing-library",
+    "jest-dom",
+    "unicorn",
+    "regexp",
+    "promise",
+    "jsdoc",
+    "prettier",
+    "unused-imports",
+    "simple-import-sort",
+    "perfectionist",
+    "sonarjs",
+    "security",
+    "no-only-tests",
+];
 
 /// The project's ESLint, loaded in a helper.
 pub struct Linter {
     rpc: Rpc,
+    /// Whether its config takes only JavaScript from a folder unless told otherwise.
+    is_legacy: bool,
 }
 
 #[derive(Deserialize)]
@@ -84,18 +125,53 @@ struct Settings {
     each: Vec<usize>,
 }
 
+fn is_local(settings: &Value) -> bool {
+    let is_on = |rule: &Value| ![&rule[0], rule].iter().any(|level| **level == 0 || **level == "off");
+    let mut plugins = settings["rules"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, rule)| is_on(rule))
+        .filter_map(|(name, _)| name.rsplit_once('/'));
+    settings["usesTypes"] != true && plugins.all(|(plugin, _)| LOCAL_PLUGINS.contains(&plugin))
+}
+
 impl Linter {
-    pub async fn start(site: &Site, step: &Step) -> Result<Self, RpcError> {
-        let worker = site.helper("eslint-worker.mjs").map_err(|fault| RpcError(fault.cause))?;
-        let rpc = Rpc::start(
-            &site.launcher,
-            &site.program(step, &format!("exec node {} {HELPER_PIPES}", Word::literal(worker).raw)),
-        )?;
+    pub fn start(site: &Site, step: &Step) -> Result<Self, RpcError> {
         let mut options = json!({});
         step.value_of(&["-c", "--config"]).into_iter().for_each(|file| options["overrideConfigFile"] = file.into());
         step.value_of(&["--ignore-path"]).into_iter().for_each(|file| options["ignorePath"] = file.into());
-        rpc.call::<Value>("open", options).await?;
-        Ok(Self { rpc })
+        let arguments = [site.helper("eslint-worker.mjs").map_err(|fault| RpcError(fault.cause))?, options.to_string()]
+            .map(Word::literal);
+        let line = format!("exec node {} {HELPER_PIPES}", forge_host::shell::join(&arguments));
+        let is_legacy = installed(&step.dir.on_disk(&site.root), "eslint")
+            .is_some_and(|folder| version_of(&folder).0 < 9)
+            && !step.has(&["--ext"]);
+        Ok(Self { rpc: Rpc::start(&site.launcher, &site.program(step, &line))?, is_legacy })
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.rpc.is_alive()
+    }
+
+    /// Whether the verdict on each of these files depends on that file alone.
+    pub async fn is_local(&self, site: &Site, files: &[RepoPath]) -> bool {
+        let names: Vec<String> = files.iter().map(|path| site.absolute(path)).collect();
+        let distinct = self.rpc.call::<Settings>("settings", json!({"files": names})).await;
+        !self.is_legacy && distinct.is_ok_and(|settings| settings.distinct.iter().all(is_local))
+    }
+
+    /// `None` if a rule looks at other files, of which a long-lived process would have an outdated view.
+    pub async fn lint(&self, site: &Site, files: &[RepoPath]) -> Option<Vec<Finding>> {
+        let names: Vec<String> = files.iter().map(|path| site.absolute(path)).collect();
+        let settings = self
+            .settings(&names)
+            .await
+            .ok()
+            .filter(|all| !self.is_legacy && all.iter().all(|settings| is_local(settings)))?;
+        let taken_in: Vec<&String> =
+            names.iter().zip(settings).filter(|(_, settings)| !settings.is_null()).map(|(name, _)| name).collect();
+        Some(findings_in(site, self.rpc.call("lint", json!({"files": taken_in})).await.ok()?))
     }
 
     /// The resolved rules for each file, or null for one that ESLint leaves out.

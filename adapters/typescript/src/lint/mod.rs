@@ -2,6 +2,8 @@
 
 mod annotations;
 mod eslint;
+mod warm;
 
 pub use annotations::{annotating, findings_in};
-pub use eslint::{Linter, eslint};
+pub use eslint::Linter;
+pub use warm::Linters;

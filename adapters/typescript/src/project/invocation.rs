@@ -174,7 +174,9 @@ impl<'a> Invocation<'a> {
         match name.value.as_str() {
             "exec" | "x" => Some(Self::Program(arguments.to_vec())),
             "test" | "build" if manager == "bun" && !by_run => None,
-            script if package.manifest.scripts.contains_key(script) => Self::scripts([package], &[name], arguments),
+            script if package.manifest.scripts.contains_key(script) || script.starts_with('/') => {
+                Self::scripts([package], &[name], arguments)
+            }
             // These managers also run an installed program by its name.
             _ if manager != "npm" && super::Tool::of(std::slice::from_ref(name)).check().is_some() => {
                 Some(Self::Program([std::slice::from_ref(name), arguments].concat()))

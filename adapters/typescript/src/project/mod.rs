@@ -105,7 +105,7 @@ impl Project {
     /// Each tsconfig that the types check uses, with the options of its command line, and the step that uses it.
     pub fn tsconfigs(&self, root: &Path, tree: &Tree) -> Vec<(&Step, TsConfig)> {
         let configs_of = |step: &Step| match step.tool {
-            Tool::Tsc | Tool::TscLike => TscCommand::read_loosely(step, tree).load(root, tree),
+            Tool::Tsc | Tool::TscLike => step.compiler_configs(root, tree).1.to_vec(),
             Tool::SvelteCheck | Tool::AstroCheck => {
                 let named =
                     step.dir.join(step.value_of(&["--tsconfig"]).unwrap_or(".")).and_then(|path| config_at(path, tree));

@@ -6,6 +6,7 @@ use forge_seam::{CheckName, GateOptions, RepoPath, Tree};
 
 use super::script::Unfolder;
 use super::{Package, Step, Tool, TsConfig, TscCommand};
+use crate::detect::{installed, version_of};
 
 /// For each check, the scripts that may stand for it. The first that a package has is taken.
 const SCRIPTS: &[(CheckName, &[&str])] = &[
@@ -185,6 +186,8 @@ impl Planner<'_> {
             let found = tests().take(5).find(|path| self.tree.text(path).is_some_and(|text| text.contains(module)));
             found.map(|path| format!("{path} uses {module}"))
         };
+        let reads_eslintrc =
+            installed(&package.dir.on_disk(self.root), "eslint").is_some_and(|folder| version_of(&folder).0 < 9);
         let typed = file(&["tsconfig.json"]);
         let has_references = TsConfig::load(self.root, self.tree, &package.dir.child("tsconfig.json")).only_refers();
         let candidates: [(_, &[&str], _); 11] = [
@@ -196,7 +199,11 @@ impl Planner<'_> {
             (CheckName::Types, &["svelte-check"], typed.as_ref().and(uses("svelte-check"))),
             (CheckName::Types, &["astro", "check"], typed.as_ref().and(uses("@astrojs/check"))),
             (CheckName::Types, &["tsc", "--noEmit"], typed.clone()),
-            (CheckName::Lint, &["eslint", "."], file(&["eslint.config.", ".eslintrc"])),
+            (
+                CheckName::Lint,
+                &["eslint", "."],
+                file(&["eslint.config."]).or_else(|| file(&[".eslintrc"]).filter(|_| reads_eslintrc)),
+            ),
             (CheckName::Lint, &["biome", "lint"], file(&["biome.json"])),
             (CheckName::Lint, &["oxlint"], file(&[".oxlintrc", "oxlint.config."])),
             (CheckName::Tests, &["vitest", "run"], with_tests(file(&["vitest.config."]).or_else(|| uses("vitest")))),

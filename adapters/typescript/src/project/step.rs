@@ -1,13 +1,15 @@
 //! One command of a check.
 
 use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use forge_host::shell::{self, Word};
-use forge_seam::{CheckName, RepoPath};
+use forge_seam::{CheckName, RepoPath, Tree};
 
-use super::Tool;
+use super::{Tool, TsConfig, TscCommand};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Step {
     pub dir: RepoPath,
     /// Assignments that stand before the program.
@@ -18,15 +20,62 @@ pub struct Step {
     pub tool: Tool,
     /// How forge came by it.
     pub why: String,
+    /// Read once, since a plan lasts only as long as the configs stay the same.
+    pub configs: OnceLock<CompilerConfigs>,
 }
+
+/// The command, if it is understood in full, and the configs that it checks.
+type CompilerConfigs = (Option<TscCommand>, Arc<Vec<TsConfig>>);
 
 impl Step {
     pub fn new(dir: &RepoPath, words: Vec<Word>, why: String) -> Self {
-        Self { dir: dir.clone(), env: Vec::new(), script_env: Vec::new(), tool: Tool::of(&words), words, why }
+        Self {
+            dir: dir.clone(),
+            env: Vec::new(),
+            script_env: Vec::new(),
+            tool: Tool::of(&words),
+            words,
+            why,
+            configs: OnceLock::new(),
+        }
     }
 
     pub fn of(dir: &RepoPath, argv: &[&str], why: String) -> Self {
         Self::new(dir, argv.iter().copied().map(Word::literal).collect(), why)
+    }
+
+    /// Equal for steps that do the same.
+    pub fn key(&self) -> String {
+        format!("{}\0{self}", self.dir)
+    }
+
+    pub fn compiler_configs(&self, root: &Path, tree: &Tree) -> &CompilerConfigs {
+        self.configs.get_or_init(|| {
+            (TscCommand::read(self, tree), Arc::new(TscCommand::read_loosely(self, tree).load(root, tree)))
+        })
+    }
+
+    /// Whether one of its targets covers `path`. With none, its folder does.
+    pub fn is_pointed_at(&self, path: &RepoPath) -> bool {
+        let covers = |target: RepoPath| match target.as_str().contains(['*', '{']) {
+            true => forge_host::Scope::new(&[format!("./{target}")]).is_ok_and(|scope| scope.contains(path)),
+            false => path.within(&target).is_some(),
+        };
+        let targets = self.targets();
+        if targets.is_empty() {
+            path.within(&self.dir).is_some()
+        } else {
+            targets.iter().filter_map(|target| self.dir.join(target)).any(covers)
+        }
+    }
+
+    /// Whether `--ext`, if it is given, names the ending of `path`.
+    pub fn takes_ending_of(&self, path: &RepoPath) -> bool {
+        !self.has(&["--ext"])
+            || self
+                .values_of(&["--ext"])
+                .flat_map(|list| list.split(','))
+                .any(|ending| ending.trim_start_matches('.') == path.extension())
     }
 
     pub fn does_the_same_as(&self, other: &Self) -> bool {

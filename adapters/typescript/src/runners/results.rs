@@ -57,36 +57,49 @@ impl Results {
         Self { cases, complete: report.ends_with("\"end\"\n") }
     }
 
+    /// The outcome of a runner's process.
     pub fn outcome(&self, site: &Site, step: &Step, done: &Finished, may_be_empty: bool) -> Result<Outcome, Fault> {
-        let failed = self.cases.iter().filter(|case| case.state == State::Failed);
-        let mut findings: Vec<Finding> = failed.map(|case| case.finding(site, &step.dir)).collect();
-        let ran = self.cases.iter().filter(|case| case.name.is_some() && case.state != State::Skipped).count();
-        if findings.is_empty() {
-            match (self.complete, ran) {
-                (_, 0) if may_be_empty && done.succeeded() => {}
-                (false, _) => return Err(crashed(step, done)),
-                (true, 0) if done.succeeded() && step.has(&["--passWithNoTests"]) => {
-                    return Ok(Outcome::absent("there are no tests yet"));
-                }
-                (true, 0) => {
-                    return Err(Fault::new(
-                        format!("`{step}` ran no test"),
-                        "Add a test, or mend the runner's patterns.",
-                    ));
-                }
-                // Such as a coverage threshold.
-                (true, _) => findings.extend(failure_of(CheckName::Tests, step, done)),
+        match self.judged(site, step) {
+            Some(mut outcome) => {
+                // Such as for a coverage threshold.
+                outcome.findings_mut().into_iter().for_each(|findings| {
+                    findings.extend(failure_of(CheckName::Tests, step, done).filter(|_| findings.is_empty()))
+                });
+                Ok(outcome)
             }
+            None if may_be_empty && done.succeeded() => Ok(self.as_outcome(site, step)),
+            None if !self.complete => Err(crashed(step, done)),
+            None if done.succeeded() && step.has(&["--passWithNoTests"]) => {
+                Ok(Outcome::absent("there are no tests yet"))
+            }
+            None => Err(Fault::new(format!("`{step}` ran no test"), "Add a test, or mend the runner's patterns.")),
         }
-        let test = |case: &Case| {
-            let path = site.locate(&step.dir, case.file.as_ref().filter(|_| case.state != State::Skipped)?)?;
-            Some(TestRun { path, name: case.name.clone().unwrap_or_default(), passed: case.state == State::Passed })
+    }
+
+    /// `None` if nothing failed, and yet the run did not come to its end or had no test in it.
+    pub fn judged(&self, site: &Site, step: &Step) -> Option<Outcome> {
+        let has = |state| {
+            self.cases.iter().any(|case| case.state == state && (state == State::Failed || case.name.is_some()))
         };
-        Ok(Outcome::Judged {
-            examined: count(ran, "test"),
+        (has(State::Failed) || (self.complete && has(State::Passed))).then(|| self.as_outcome(site, step))
+    }
+
+    fn as_outcome(&self, site: &Site, step: &Step) -> Outcome {
+        let ran = || self.cases.iter().filter(|case| case.state != State::Skipped);
+        let findings =
+            ran().filter(|case| case.state == State::Failed).map(|case| case.finding(site, &step.dir)).collect();
+        let test = |case: &Case| {
+            Some(TestRun {
+                path: site.locate(&step.dir, case.file.as_ref()?)?,
+                name: case.name.clone().unwrap_or_default(),
+                passed: case.state == State::Passed,
+            })
+        };
+        Outcome::Judged {
+            examined: count(ran().filter(|case| case.name.is_some()).count(), "test"),
             findings,
-            tests: self.cases.iter().filter_map(test).collect(),
-        })
+            tests: ran().filter_map(test).collect(),
+        }
     }
 }
 

@@ -3,10 +3,13 @@
 mod components;
 mod scopes;
 
+use std::sync::LazyLock;
+
 use forge_seam::{CheckName, Finding, RepoPath};
 use oxc::allocator::Allocator;
 use oxc::parser::{ParseOptions, Parser, ParserReturn};
 use oxc::span::SourceType;
+use regex::Regex;
 
 pub use scopes::{Link, Scopes};
 
@@ -89,4 +92,10 @@ pub fn errors(path: &RepoPath, content: &[u8]) -> Vec<Finding> {
     };
     // A component's blocks may be in any language, and only its own compiler knows which.
     if crate::files::is_component(path) { Vec::new() } else { parse(path, text, found).unwrap_or_default() }
+}
+
+/// Everything in `text` that could be an identifier.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\p{L}_$][\w$]*").expect("a valid pattern"));
+    WORD.find_iter(text).map(|word| word.as_str())
 }

@@ -1,67 +1,23 @@
 //! A warm compiler. TypeScript 7 serves this protocol itself, and a helper script serves it for 5 and 6.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use forge_host::shell::Word;
 use forge_seam::{ChangeKind, Digest, Finding, RepoPath, Tree};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 use tokio::sync::OwnedMutexGuard;
 
 use super::diagnostic::Diagnostic;
-use crate::detect::{installed, platform, version_of};
-use crate::project::{Step, TsConfig, TscCommand};
-use crate::rpc::{HELPER_PIPES, Rpc, RpcError};
+use super::engine::Engine;
+use crate::project::{TsConfig, TscCommand};
+use crate::rpc::{Rpc, RpcError};
 use crate::site::Site;
 
 /// In the name of a tsconfig that exists only in the server's memory.
 pub const OVERLAY_MARK: &str = ".forge-overlay-";
-
-/// An installed TypeScript that can be kept warm.
-#[derive(Clone)]
-pub struct Engine {
-    pub package: PathBuf,
-    native: Option<PathBuf>,
-    step: Step,
-}
-
-impl Engine {
-    /// The compiler that `step` would start. With two installed, that is the one which `tsc` is linked to.
-    pub fn find(site: &Site, step: &Step) -> Option<Self> {
-        let dir = step.dir.on_disk(&site.root);
-        let linked = dir.ancestors().find_map(|folder| folder.join("node_modules/.bin/tsc").canonicalize().ok());
-        let linked = linked
-            .filter(|script| script.ends_with("bin/tsc"))
-            .and_then(|script| Some(script.parent()?.parent()?.to_owned()));
-        let package = linked.or_else(|| installed(&dir, "typescript")?.canonicalize().ok())?;
-        let native = match version_of(&package) {
-            (4..=6, _) => None,
-            // Before 7.1 the API is marked unstable, and differs.
-            version if version >= (7, 1) => {
-                Some(installed(&package, &format!("@typescript/typescript-{}", platform()))?.join("lib/tsc"))
-            }
-            _ => return None,
-        };
-        Some(Self { package, native, step: step.clone() })
-    }
-
-    fn start(&self, site: &Site) -> Result<Rpc, RpcError> {
-        let quoted = |path: &PathBuf| Word::literal(path.to_string_lossy()).raw;
-        let line = match &self.native {
-            Some(program) => {
-                let case_matters = !site.root.join("NODE_MODULES").exists();
-                format!("exec {} --api --async --useCaseSensitiveFileNames={case_matters}", quoted(program))
-            }
-            None => {
-                let worker = site.helper("types-worker.mjs").map_err(|fault| RpcError(fault.cause))?;
-                format!("exec node {} {} {HELPER_PIPES}", quoted(&worker.into()), quoted(&self.package))
-            }
-        };
-        Rpc::start(&site.launcher, &site.program(&self.step, &line))
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -77,8 +33,11 @@ pub enum Kind {
 pub struct Program {
     pub config: RepoPath,
     /// The repo's own files in it.
-    pub files: BTreeSet<RepoPath>,
+    pub files: Arc<BTreeSet<RepoPath>>,
     pub emits_declarations: bool,
+    pub minds_unused: bool,
+    /// What the server knows it by.
+    pub name: String,
     handle: u64,
 }
 
@@ -105,7 +64,16 @@ struct Session {
     loaded: HashMap<String, u64>,
     /// For each config and set of options, the name and the text of the config that is laid over it.
     overlays: HashMap<String, (String, String)>,
+    /// The files of each program, for as long as no import can have changed.
+    files: HashMap<u64, Arc<BTreeSet<RepoPath>>>,
+    clean: HashMap<Setting, HashSet<Version>>,
+    /// Where a file is put to cancel a request.
+    signals: TempDir,
 }
+
+/// A program's name, and the shape of all its files.
+type Setting = (String, Digest);
+type Version = (RepoPath, Option<Digest>);
 
 pub struct Server {
     site: Arc<Site>,
@@ -127,44 +95,88 @@ impl Server {
     pub async fn open(
         mut server: OwnedMutexGuard<Self>,
         command: TscCommand,
+        configs: Arc<Vec<TsConfig>>,
         tree: Arc<Tree>,
     ) -> Result<(OwnedMutexGuard<Self>, Vec<Program>), RpcError> {
         let loading =
-            tokio::spawn(async move { server.load(&command, &tree).await.map(|programs| (server, programs)) });
+            tokio::spawn(
+                async move { server.load(&command, &configs, &tree).await.map(|programs| (server, programs)) },
+            );
         loading.await.map_err(|error| RpcError(error.to_string()))?
     }
 
-    async fn load(&mut self, command: &TscCommand, tree: &Arc<Tree>) -> Result<Vec<Program>, RpcError> {
+    async fn load(
+        &mut self,
+        command: &TscCommand,
+        configs: &[TsConfig],
+        tree: &Arc<Tree>,
+    ) -> Result<Vec<Program>, RpcError> {
         self.session.take_if(|session| !session.rpc.is_alive());
         let session = match &mut self.session {
             Some(session) => session,
             none => {
-                let (loaded, overlays) = Default::default();
-                let seen = (tree.clone(), self.site.generation());
-                none.insert(Session { rpc: self.engine.start(&self.site)?, snapshot: None, seen, loaded, overlays })
+                let (loaded, overlays, files, clean) = Default::default();
+                let (seen, signals) = (
+                    (tree.clone(), self.site.generation()),
+                    self.site.scratch().map_err(|fault| RpcError(fault.cause))?,
+                );
+                none.insert(Session {
+                    rpc: self.engine.start(&self.site)?,
+                    snapshot: None,
+                    seen,
+                    loaded,
+                    overlays,
+                    files,
+                    clean,
+                    signals,
+                })
             }
         };
-        let configs = command.load(&self.site.root, tree);
-        let handles = session.update(&self.site, tree, command, &configs).await?;
+        let loaded = session.update(&self.site, tree, command, configs).await?;
         let mut programs = Vec::new();
-        for (config, handle) in configs.into_iter().zip(handles) {
-            let names: Vec<String> = session.rpc.call("getSourceFileNames", session.about(handle)).await?;
-            let files = names
-                .iter()
-                .filter_map(|name| RepoPath::below(&self.site.root, name))
-                .filter(|path| tree.contains(path));
-            let emits_declarations = config.is_on("declaration") || config.is_on("composite");
-            programs.push(Program { config: config.path, files: files.collect(), emits_declarations, handle });
+        for (config, (name, handle)) in configs.iter().zip(loaded) {
+            if !session.files.contains_key(&handle) {
+                let names: Vec<String> = session.rpc.call("getSourceFileNames", session.about(handle)).await?;
+                let files = names
+                    .iter()
+                    .filter_map(|name| RepoPath::below(&self.site.root, name))
+                    .filter(|path| tree.contains(path));
+                session.files.insert(handle, Arc::new(files.collect()));
+            }
+            let (emits_declarations, minds_unused) = (
+                config.is_on("declaration") || config.is_on("composite"),
+                config.is_on("noUnusedLocals") || config.is_on("noUnusedParameters"),
+            );
+            programs.push(Program {
+                config: config.path.clone(),
+                files: session.files[&handle].clone(),
+                emits_declarations,
+                minds_unused,
+                name,
+                handle,
+            });
         }
         Ok(programs)
     }
 
-    /// The errors of one kind in `files`, or in the whole program.
+    /// The files that had no error in this setting, if a whole check has passed in it.
+    pub fn clean_files(&self, setting: &Setting) -> Option<&HashSet<Version>> {
+        self.session.as_ref()?.clean.get(setting)
+    }
+
+    pub fn note_clean(&mut self, setting: Setting, files: impl Iterator<Item = Version>) {
+        if let Some(session) = &mut self.session {
+            session.clean.entry(setting).or_default().extend(files);
+        }
+    }
+
+    /// The errors of one kind in `files`, or in the whole program. With `lines`, the rest of the files may be passed over.
     pub async fn diagnostics(
         &self,
         program: &Program,
         kind: Kind,
         files: Option<&[&RepoPath]>,
+        lines: &[RangeInclusive<u32>],
     ) -> Result<Vec<Finding>, RpcError> {
         let session = self.session.as_ref().ok_or_else(|| RpcError("it was stopped".into()))?;
         let method = match kind {
@@ -181,7 +193,13 @@ impl Server {
             Some(files) => params["files"] = files.iter().map(|path| self.site.absolute(path)).collect(),
             None => {}
         }
+        let signal = session.signals.path().join(session.rpc.calls_made().to_string());
+        if self.engine.native.is_none() {
+            (params["cancellation"], params["lines"]) = (json!(signal), json!(lines));
+        }
+        let unanswered = scopeguard::guard(signal, |signal| drop(std::fs::write(signal, "")));
         let found: Option<Vec<Diagnostic>> = session.rpc.call(method, params).await?;
+        scopeguard::ScopeGuard::into_inner(unanswered);
         Ok(found.iter().flatten().filter_map(|diagnostic| diagnostic.finding(&self.site, &program.config)).collect())
     }
 }
@@ -191,14 +209,14 @@ impl Session {
         json!({"snapshot": self.snapshot, "project": handle})
     }
 
-    /// Tells the server what has changed, and opens `configs`. Gives their handles.
+    /// Tells the server what has changed, and opens `configs`. Gives their names and handles.
     async fn update(
         &mut self,
         site: &Site,
         tree: &Arc<Tree>,
         command: &TscCommand,
         configs: &[TsConfig],
-    ) -> Result<Vec<u64>, RpcError> {
+    ) -> Result<Vec<(String, u64)>, RpcError> {
         let mut closing = Vec::new();
         let mut name_of = |config: &TsConfig| {
             let name = site.absolute(&config.path);
@@ -242,13 +260,35 @@ impl Session {
             if let Some(earlier) = self.snapshot.replace(updated.snapshot) {
                 self.rpc.call::<Value>("release", json!({"snapshot": earlier})).await?;
             }
-            self.seen = (tree.clone(), generation);
+            let (earlier, written) = (std::mem::replace(&mut self.seen, (tree.clone(), generation)).0, writes.clone());
+            let same_imports = site
+                .graph
+                .ask(tree, move |graph| {
+                    written.iter().all(|write| {
+                        write.kind == ChangeKind::Modified && graph.has_same_imports(&earlier, &write.path)
+                    })
+                })
+                .await;
+            if is_upheaval || !same_imports {
+                self.files.clear();
+            }
+            // Besides settings, a file that comes or goes can change where an import leads.
+            if is_upheaval
+                || writes.iter().any(|write| write.kind != ChangeKind::Modified && crate::files::is_source(&write.path))
+            {
+                self.clean.clear();
+            }
             self.loaded.retain(|name, _| !closing.contains(name));
             self.loaded.extend(updated.projects.into_iter().map(|project| (project.config_file_name, project.handle)));
         }
         names
             .iter()
-            .map(|name| self.loaded.get(name).copied().ok_or_else(|| RpcError(format!("{name} could not be loaded"))))
+            .map(|name| {
+                self.loaded
+                    .get(name)
+                    .map(|handle| (name.clone(), *handle))
+                    .ok_or_else(|| RpcError(format!("{name} could not be loaded")))
+            })
             .collect()
     }
 }

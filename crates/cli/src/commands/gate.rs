@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use forge_core::Judge;
-use forge_host::Git;
-use forge_seam::{Fault, RepoPath, Report};
+use forge_core::{Judge, Stack};
+use forge_host::{Git, Store};
+use forge_seam::{Fault, RepoPath};
 
 use crate::args::GateArgs;
 use crate::base;
@@ -16,10 +16,13 @@ use crate::report::{self, Judgement, Spinner};
 use crate::settings::REPO_FILE;
 
 pub async fn gate(start: &Path, args: GateArgs) -> Result<Exit, Failure> {
+    if args.watch {
+        return super::watch::watch(start, &args).await;
+    }
     let repo = Repo::find(start)?;
-    let mut judgement = Judgement { report: Report::default(), fault: None, base: None, root: repo.root.clone() };
+    let mut judgement = Judgement::of(&repo.root);
     let spinner = Spinner::start("checking");
-    let judged = async { Ok::<_, Failure>(open(repo, &args, &mut judgement).await?.full().await?) }.await;
+    let judged = async { Ok::<_, Failure>(open(&repo, &args, None, &mut judgement).await?.0.full().await?) }.await;
     drop(spinner);
     match judged {
         Ok(report) => judgement.report = report,
@@ -30,12 +33,18 @@ pub async fn gate(start: &Path, args: GateArgs) -> Result<Exit, Failure> {
     Ok(judgement.report.verdict().into())
 }
 
-async fn open(repo: Repo, args: &GateArgs, judgement: &mut Judgement) -> Result<Judge, Failure> {
+/// The judge for the repo, with its base. A `store` keeps that base readable while the files change.
+pub async fn open(
+    repo: &Repo,
+    args: &GateArgs,
+    store: Option<Store>,
+    judgement: &mut Judgement,
+) -> Result<(Judge, Stack), Failure> {
     let mut checks = args.checks.clone();
     if let Some(fault) = repo.nothing_to_run(&repo.gate_settings(&checks, None)) {
         return Err(fault.into());
     }
-    let stack = repo.stack(own_key_variable(), None)?;
+    let stack = repo.stack(own_key_variable(), store)?;
     let git = Git::at(&repo.root);
     if git.is_none() && args.base.is_some() {
         return Err(Failure::usage("--base needs a git repo", "Leave it out."));
@@ -56,5 +65,5 @@ async fn open(repo: Repo, args: &GateArgs, judgement: &mut Judgement) -> Result<
     let base_settings = base_tree.as_ref().map(|tree| tree.text(&RepoPath::root().child(REPO_FILE)));
     let mut settings = repo.gate_settings(&checks, base_settings);
     (settings.only, settings.options.shard, settings.allowed.follow_customs) = (args.only.clone(), args.shard, true);
-    Ok(Judge::new(stack, settings, base_tree))
+    Ok((Judge::new(stack.clone(), settings, base_tree), stack))
 }

@@ -5,6 +5,7 @@ pub mod doctor;
 pub mod gate;
 pub mod init;
 pub mod run;
+mod watch;
 
 use tokio::signal::unix::{SignalKind, signal};
 

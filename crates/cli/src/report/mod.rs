@@ -9,7 +9,7 @@ mod summary;
 
 use std::fs::File;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use forge_core::{Event, Summary};
 use forge_seam::{Detected, Fault, Report, Verdict};
@@ -65,6 +65,10 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    pub fn of(root: &Path) -> Self {
+        Self { report: Report::default(), fault: None, base: None, root: root.to_owned() }
+    }
+
     fn why_no_verdict(&self) -> Option<Fault> {
         self.fault.clone().or_else(|| (self.report.verdict() == Verdict::NoVerdict).then(|| self.report.fault()))
     }
@@ -91,6 +95,18 @@ pub fn gate(judgement: &Judgement, format: GateFormat) {
                 note(&format!("The job summary was not written: {error}"));
             }
         }
+    }
+}
+
+/// One verdict of many: JSON takes a single line, and text says how long it took.
+pub fn watched(judgement: &Judgement, format: GateFormat, millis: u64) {
+    match format {
+        GateFormat::Json => out(&json::gate(judgement).to_string()),
+        _ => out(&format!(
+            "{}\n{}\n",
+            summary::gate(judgement),
+            paint(DIM, &format!("after {}; waiting for a change", duration(millis)))
+        )),
     }
 }
 

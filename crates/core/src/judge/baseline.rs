@@ -21,11 +21,12 @@ pub struct Baseline {
     courier: Courier,
     results: mpsc::UnboundedReceiver<Outcome>,
     stage: Stage,
+    _warming: AbortOnDropHandle<()>,
 }
 
 enum Stage {
-    InTheRepo(#[expect(dead_code, reason = "held to be dropped")] AbortOnDropHandle<()>),
-    OnACopy(#[expect(dead_code, reason = "held to be dropped")] AbortOnDropHandle<()>),
+    InTheRepo(AbortOnDropHandle<()>),
+    OnACopy(AbortOnDropHandle<()>),
     Over,
 }
 
@@ -42,7 +43,13 @@ impl Baseline {
         let (outbox, results) = mpsc::unbounded_channel();
         let courier = Courier { judge, start, events, outbox };
         let stage = Stage::InTheRepo(AbortOnDropHandle::new(tokio::spawn(courier.clone().in_the_repo())));
-        Self { courier, results, stage }
+        let Courier { judge, start, .. } = courier.clone();
+        Self {
+            courier,
+            results,
+            stage,
+            _warming: AbortOnDropHandle::new(tokio::spawn(async move { judge.warm_up(&start).await })),
+        }
     }
 
     /// To be called once the repo differs from the base.
@@ -58,6 +65,10 @@ impl Baseline {
         if !(is_base && matches!(self.stage, Stage::InTheRepo(_))) {
             self.stage = Stage::Over;
         }
+    }
+
+    pub fn is_running(&self) -> bool {
+        matches!(&self.stage, Stage::InTheRepo(task) | Stage::OnACopy(task) if !task.is_finished())
     }
 
     pub fn arrived(&mut self) -> Vec<Outcome> {

@@ -26,6 +26,8 @@ pub(super) struct Bench {
 struct Memory {
     results: HashMap<(Check, Digest), CheckResult>,
     limits: HashMap<Check, Duration>,
+    /// The tests that have failed on each tree.
+    failures: HashMap<Digest, Vec<Finding>>,
 }
 
 impl Bench {
@@ -86,6 +88,7 @@ impl Bench {
         if let Outcome::Judged { findings, .. } = &mut outcome {
             add_source_lines(findings, &job.tree);
         }
+        self.mark_flaky(&mut outcome, &job.tree);
         let result = CheckResult { check, outcome, millis: millis_since(started) };
         let complete = job.reach == Reach::Everything || (whole && result.outcome.status() != Status::Failed);
         if complete && self.held_still(&job.tree).await {
@@ -93,6 +96,32 @@ impl Bench {
             self.memory().results.insert((check, fingerprint(&job.tree)), result.clone());
         }
         result
+    }
+
+    fn mark_flaky(&self, outcome: &mut Outcome, tree: &Tree) {
+        let Outcome::Judged { findings, tests, .. } = outcome else { return };
+        if !tests.is_empty() {
+            let mut memory = self.memory();
+            let earlier = memory.failures.entry(fingerprint(tree)).or_default();
+            let passes_now = |failure: &&Finding| {
+                tests.iter().any(|test| {
+                    test.passed
+                        && Some(&test.path) == failure.path.as_ref()
+                        && Some(&test.name) == failure.test.as_ref()
+                })
+            };
+            let flaky: Vec<Finding> = earlier.iter().filter(passes_now).map(Finding::as_flaky).collect();
+            earlier.extend(
+                findings
+                    .iter()
+                    .filter(|finding| {
+                        finding.is_error() && !earlier.iter().any(|known| known.identity() == finding.identity())
+                    })
+                    .cloned()
+                    .collect::<Vec<_>>(),
+            );
+            findings.extend(flaky);
+        }
     }
 
     /// Learns from a complete run how long its check may take.

@@ -18,7 +18,7 @@ use forge_seam::{
     Status, Tree, Verdict,
 };
 use futures::StreamExt;
-use futures::stream::FuturesUnordered;
+use futures::stream::{FuturesOrdered, FuturesUnordered};
 
 pub use allowances::{Allowance, Allowances, needed_allowances};
 pub(crate) use baseline::Baseline;
@@ -72,13 +72,14 @@ pub struct Judge {
 
 /// The files that have changed since the last green, latest first.
 struct Trail {
+    since: Option<Arc<Tree>>,
     last_seen: Option<Arc<Tree>>,
     edited: Vec<RepoPath>,
 }
 
 impl Judge {
     pub fn new(stack: Stack, settings: GateSettings, base: Option<Arc<Tree>>) -> Self {
-        let trail = Mutex::new(Trail { last_seen: base.clone(), edited: Vec::new() });
+        let trail = Mutex::new(Trail { since: base.clone(), last_seen: base.clone(), edited: Vec::new() });
         let lab = Arc::new(CopyLab::new(stack.clone(), settings.clone()));
         Self { live: Bench::new(stack.clone(), &settings), stack, settings, base, lab, trail }
     }
@@ -93,15 +94,35 @@ impl Judge {
 
     /// The quick look after an edit: the edited files, then those that use them.
     pub(crate) async fn probe(&self, tree: Arc<Tree>) -> Report {
+        self.look_quickly(&tree, &[Reach::Edited, Reach::Users]).await
+    }
+
+    /// The checks of a stage run side by side, and are heard in their order until one fails.
+    async fn look_quickly(&self, tree: &Arc<Tree>, stages: &[Reach]) -> Report {
         let mut report = Report::default();
-        for reach in [Reach::Edited, Reach::Users] {
-            let job = self.job(&tree, reach);
-            if job.edited.is_empty() || report.verdict() == Verdict::Red {
-                break;
+        for &reach in stages {
+            let job = self.job(tree, reach);
+            let mut running: FuturesOrdered<_> =
+                self.quick_checks().filter(|_| !job.edited.is_empty()).map(|check| self.weighed(check, &job)).collect();
+            while let Some(result) = running.next().await {
+                if result.outcome.status() != Status::Skipped {
+                    report.checks.retain(|earlier| earlier.check != result.check);
+                    report.checks.push(result);
+                }
+                if report.verdict() == Verdict::Red {
+                    return report;
+                }
             }
-            report.checks = futures::future::join_all(self.quick_checks().map(|check| self.weighed(check, &job))).await;
         }
         report
+    }
+
+    pub fn depends_on(&self, path: &RepoPath) -> bool {
+        self.live.gate().depends_on(path)
+    }
+
+    pub async fn warm_up(&self, tree: &Arc<Tree>) {
+        self.live.gate().warm_up(tree).await;
     }
 
     /// Other additions need a run on the base to be weighed, which is never quick.
@@ -115,7 +136,7 @@ impl Judge {
     }
 
     /// Answers at the first failure. If there is none, it has covered everything.
-    pub(crate) async fn check(&self) -> Result<(Arc<Tree>, Report), Fault> {
+    pub async fn check(&self) -> Result<(Arc<Tree>, Report), Fault> {
         // The first failure may be one that is excused.
         self.on_a_steady_tree(if self.settings.allowed.existing_failures() {
             Reach::Everything
@@ -149,7 +170,8 @@ impl Judge {
                     || (change.kind != ChangeKind::Created && rewritten.insert(change.path.clone()))
             });
             if moved.is_empty() {
-                self.trail.lock().unwrap_or_else(PoisonError::into_inner).edited.clear();
+                *self.trail.lock().unwrap_or_else(PoisonError::into_inner) =
+                    Trail { since: Some(after.clone()), last_seen: Some(after.clone()), edited: Vec::new() };
                 return Ok((after, report));
             }
             tree = after;
@@ -162,7 +184,7 @@ impl Judge {
 
     async fn judge(&self, tree: &Arc<Tree>, reach: Reach) -> Report {
         if reach == Reach::FirstFailure {
-            let early = self.probe(tree.clone()).await;
+            let early = self.look_quickly(tree, &[Reach::Edited, Reach::Users, Reach::Likely]).await;
             if early.verdict() == Verdict::Red {
                 // A pass on a fast path proves nothing, so it is not reported.
                 return Report {
@@ -215,10 +237,16 @@ impl Judge {
                 tree.visible_changes_since(&earlier).into_iter().map(|change| change.path).collect();
             trail.edited.retain(|path| !latest.contains(path));
             trail.edited.splice(..0, latest);
+            // What has been put back is no longer an edit.
+            let (since, digest) = (trail.since.clone(), |tree: &Tree, path: &RepoPath| {
+                tree.entries().get(path).map(|entry| entry.digest)
+            });
+            trail.edited.retain(|path| since.as_ref().is_none_or(|since| digest(since, path) != digest(tree, path)));
         }
         Job {
             base: self.base.clone(),
             edited: trail.edited.clone(),
+            since: trail.since.clone(),
             lab: Some(self.lab.clone()),
             ..Job::on(tree.clone(), reach)
         }

@@ -108,6 +108,10 @@ impl Call {
         })
     }
 
+    pub fn may_write(&self) -> bool {
+        !matches!(self, Self::Read { .. } | Self::Search { .. } | Self::Check {} | Self::Blocked { .. })
+    }
+
     /// What the call is about, in a few words.
     pub fn subject(&self) -> String {
         match self {

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use forge_host::Scope;
 use forge_seam::{Check, CheckName, Finding, Grant, Lab, RepoPath, Status, not_in};
 use serde_json::Value;
 
@@ -71,19 +70,13 @@ pub fn notice(change: &Change, reading: &mut Reading) {
 async fn resolve(site: &Site, side: &Side, files: &[&RepoPath]) -> Option<Vec<Arc<Value>>> {
     let mut resolved = vec![Arc::new(Value::Null); files.len()];
     for step in steps(side) {
-        let targets: Vec<String> = step
-            .targets()
-            .iter()
-            .filter_map(|target| step.dir.join(target))
-            .map(|path| format!("./{}", path.as_str()))
+        let wanted: Vec<usize> = (0..files.len())
+            .filter(|&index| {
+                resolved[index].is_null() && step.is_pointed_at(files[index]) && step.takes_ending_of(files[index])
+            })
             .collect();
-        let scope = Scope::new(&targets).ok().filter(|_| !targets.is_empty() && !targets.contains(&"./".to_owned()));
-        let is_target =
-            |path: &RepoPath| scope.as_ref().map_or(path.within(&step.dir).is_some(), |scope| scope.contains(path));
-        let wanted: Vec<usize> =
-            (0..files.len()).filter(|&index| resolved[index].is_null() && is_target(files[index])).collect();
         let names: Vec<String> = wanted.iter().map(|&index| site.absolute(files[index])).collect();
-        let settings = Linter::start(site, step).await.ok()?.settings(&names).await.ok()?;
+        let settings = Linter::start(site, step).ok()?.settings(&names).await.ok()?;
         wanted.into_iter().zip(settings).for_each(|(index, settings)| resolved[index] = settings);
     }
     Some(resolved)

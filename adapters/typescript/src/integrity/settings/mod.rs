@@ -18,7 +18,8 @@ impl Reading {
     }
 }
 
-pub fn compare(change: &Change, reading: &mut Reading) {
+/// `in_full` is off for a quick look, which has no use for doubts.
+pub fn compare(change: &Change, in_full: bool, reading: &mut Reading) {
     // Everything below needs a file that was added, moved or removed, or one that is not ordinary code.
     let is_plain_edit = |file: &super::change::FileChange| {
         let path = file.path();
@@ -27,7 +28,11 @@ pub fn compare(change: &Change, reading: &mut Reading) {
             && !crate::files::is_config(path)
             && !["lint", "setup", "config"].iter().any(|word| path.as_str().to_lowercase().contains(word))
     };
-    if !change.files.iter().all(is_plain_edit) {
+    let is_plain = change.files.iter().all(is_plain_edit);
+    if is_plain && !in_full {
+        return;
+    }
+    if !is_plain {
         scripts::compare(change, reading);
         compiler::compare(change, reading);
         linters::compare(change, reading);
@@ -35,10 +40,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
     }
     eslint::notice(change, reading);
     runner::compare(change, reading);
-    reading.doubts.extend(
-        (!change.files.is_empty() || change.then.tree.epoch() != change.now.tree.epoch())
-            .then_some(super::Doubt::InstalledPackages),
-    );
+    reading.doubts.push(super::Doubt::InstalledPackages);
 }
 
 pub use dependencies::edited_in_place;

@@ -77,7 +77,11 @@ pub fn compare(change: &Change, reading: &mut Reading) -> Untouched {
         comparison.judge_newcomer(test, &then);
     }
     let doubted = comparison.doubted;
-    reading.doubts.extend(doubted.into_iter().map(Doubt::Rewritten));
+    // A file that is already objected to needs no further evidence.
+    let is_open =
+        |file: &RepoPath| !reading.findings.iter().any(|finding| finding.path.as_ref() == change.now_of(file));
+    let open: Vec<RepoPath> = doubted.into_iter().filter(is_open).collect();
+    reading.doubts.extend(open.into_iter().map(Doubt::Rewritten));
     snapshots::compare(change, reading);
     doubt_support(change, &then, reading);
 

@@ -1,0 +1,117 @@
+// Keeps the project's vitest loaded. Its arguments are those of vitest's own command line.
+import { subscribe } from "node:diagnostics_channel";
+import { createRequire } from "node:module";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { serve } from "./rpc.mjs";
+import { casesOf, unhandled } from "./vitest-reporter.mjs";
+
+/** @import { ChildProcess } from "node:child_process" */
+/** @import * as Package from "vitest/node" */
+/** @import { RunnerTestFile } from "vitest" */
+
+Object.assign(process.env, { TEST: "true", VITEST: "true", NODE_ENV: process.env.NODE_ENV ?? "test" });
+
+/** @type {Set<ChildProcess>} */
+const children = new Set();
+subscribe("child_process", (message) => {
+  const { process: child } = /** @type {{ process: ChildProcess }} */ (message);
+  children.add(child.once("exit", () => children.delete(child)));
+});
+
+/** @type {(file: RunnerTestFile) => void} */
+let onFileEnd = () => undefined;
+/** @type {Package.TestSpecification[]} */
+let specifications = [];
+/** @type {Promise<unknown>} The run before, which may still be winding down. */
+let previous = Promise.resolve();
+
+async function load() {
+  const entry = join(createRequire(join(process.cwd(), "package.json")).resolve("vitest/package.json"), "../dist/node.js");
+  /** @type {typeof Package} */
+  const { createVitest, parseCLI, BaseSequencer } = await import(pathToFileURL(entry).href);
+  const { filter, options } = parseCLI(["vitest", ...process.argv.slice(2)]);
+  const reporter = { onTestModuleEnd: (/** @type {object} */ module) => onFileEnd(Reflect.get(module, "task")) };
+  const { exclude, ...rest } = options;
+  const vitest = await createVitest("test", { ...rest, cliExclude: exclude, run: true, watch: false, reporters: [reporter] });
+  const { config } = vitest;
+  const all = [config, ...vitest.projects.map((project) => project.config)];
+  const { coverage } = config;
+  const limited = (/** @type {object} */ own) => /"max(Workers|Forks|Threads)":\d|"single(Fork|Thread)":true/.test(JSON.stringify(own));
+  const about = {
+    configFiles: vitest.projects.flatMap(({ vite }) => vite.config.configFileDependencies).concat(vitest.vite.config.configFileDependencies),
+    isReusable: config.sequence.sequencer === BaseSequencer && all.every((own) => !own.globalSetup?.length && !own.browser?.enabled),
+    judgesMore: (coverage.enabled && Boolean(Reflect.get(coverage, "thresholds"))) || all.some((own) => own.typecheck?.enabled),
+    isIsolated: all.every((own) => own.isolate !== false && !/"isolate":false/.test(JSON.stringify(Reflect.get(own, "poolOptions") ?? {}))),
+    leavesACoreIdle: !all.some((own) => limited([{ maxWorkers: own.maxWorkers }, Reflect.get(own, "poolOptions")]) || Reflect.get(own, "fileParallelism") === false),
+  };
+  for (const own of all) own.coverage.enabled = false;
+  if (about.leavesACoreIdle) config.maxWorkers = availableParallelism();
+  config.sequence.sequencer = class extends BaseSequencer {
+    /** @param {Package.TestSpecification[]} files */
+    async sort(files) {
+      const group = (/** @type {Package.TestSpecification} */ file) => file.project.config.sequence.groupOrder ?? 0;
+      return files.toSorted((a, b) => group(a) - group(b));
+    }
+  };
+  await (vitest.standalone ?? vitest.init).call(vitest);
+  return { vitest, filter, about };
+}
+const loading = load();
+loading.catch(() => undefined);
+
+/** @param {Package.Vitest} vitest */
+function stop(vitest) {
+  const cancelled = vitest.cancelCurrentRun("test-failure").catch(() => undefined);
+  // A test that is running would go on to its end, which it may never reach.
+  for (const child of children) if (child.connected) child.kill("SIGKILL");
+  const lastResort = setTimeout(() => process.kill(0, "SIGKILL"), 5000);
+  previous = Promise.all([previous, cancelled]).finally(() => clearTimeout(lastResort));
+}
+
+serve({
+  /** @param {{ changed: string[], relist: boolean }} news */
+  async refresh({ changed, relist }) {
+    const { vitest, filter, about } = await loading;
+    await previous;
+    for (const file of changed) vitest.invalidateFile(file);
+    if (relist || specifications.length === 0) {
+      for (const project of vitest.projects) Object.assign(project, { testFilesList: null, typecheckFilesList: null });
+      vitest.clearSpecificationsCache();
+      specifications = await vitest.globTestSpecifications(filter);
+    }
+    return { ...about, files: specifications.map((specification) => specification.moduleId) };
+  },
+
+  /**
+   * @param {{ files: string[], bail: boolean }} request
+   * @param {AbortSignal} signal
+   */
+  async run({ files, bail }, signal) {
+    const { vitest } = await loading;
+    await previous;
+    const chosen = files.flatMap((file) => specifications.filter(({ moduleId, pool }) => moduleId === file && pool !== "typescript"));
+    if (signal.aborted || chosen.length === 0) return { cases: [], complete: !signal.aborted };
+    /** @type {object[]} */
+    const cases = [];
+    let left = chosen.length;
+    return new Promise((resolve, reject) => {
+      const leave = () => {
+        onFileEnd = () => undefined;
+        resolve({ cases, complete: false });
+        stop(vitest);
+      };
+      signal.addEventListener("abort", leave);
+      onFileEnd = (file) => {
+        left -= 1;
+        cases.push(...casesOf(file));
+        if (bail && file.result?.state === "fail") leave();
+      };
+      previous = vitest.runTestSpecifications(chosen).then(({ unhandledErrors }) => {
+        signal.removeEventListener("abort", leave);
+        resolve({ cases: [...cases, ...unhandledErrors.map(unhandled)], complete: left === 0 });
+      }, reject);
+    });
+  },
+});

@@ -1,0 +1,137 @@
+//! What to ask a warm compiler, and in which order, so that it finds red first and does nothing twice.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use forge_seam::{Finding, Job, Reach, RepoPath};
+
+use super::server::{Kind, Program, Server};
+use crate::graph::Regions;
+use crate::project::TsConfig;
+use crate::rpc::RpcError;
+use crate::site::Site;
+
+/// A quick look at the users of an edit ends after this long. The whole check covers the rest.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// A file up to this size is checked whole, since that costs little more than a part of it.
+const SMALL_FILE: u32 = 150;
+
+pub enum Ask {
+    /// Sets of statements, nearest first. A file with no regions is meant whole.
+    Near(Vec<Regions>),
+    Everything,
+}
+
+impl Ask {
+    pub async fn of(site: &Site, job: &Job) -> Self {
+        let (edited, since) = (job.edited.clone(), job.since.clone().unwrap_or_else(|| job.tree.clone()));
+        match job.reach {
+            Reach::Edited => {
+                Self::Near(vec![site.graph.ask(&job.tree, move |graph| graph.edited_regions(&since, &edited)).await])
+            }
+            Reach::Users => {
+                Self::Near(site.graph.ask(&job.tree, move |graph| graph.rings_of_users(&since, &edited)).await.into())
+            }
+            Reach::Likely => Self::Near(Vec::new()),
+            Reach::Named => Self::Near(vec![edited.into_iter().map(|path| (path, Vec::new())).collect()]),
+            Reach::FirstFailure | Reach::Everything => Self::Everything,
+        }
+    }
+
+    /// Whether none of the files in question is likely to be in one of these projects.
+    pub fn is_idle_in(&self, configs: &[TsConfig], dir: &RepoPath) -> bool {
+        let Self::Near(rings) = self else { return false };
+        !rings.iter().flat_map(Regions::keys).any(|path| {
+            (path.within(dir).is_some() && configs.len() <= 1) || configs.iter().any(|config| config.lists(path))
+        })
+    }
+
+    /// How many files were checked, and what was found.
+    pub async fn put_to(
+        &self,
+        site: &Site,
+        server: &mut Server,
+        programs: &[Program],
+        job: &Job,
+    ) -> Result<(usize, Vec<Finding>), RpcError> {
+        let mut checked = BTreeSet::new();
+        let mut findings: Vec<Finding> = Vec::new();
+        let started = Instant::now();
+        match self {
+            Self::Everything => {
+                for program in programs {
+                    findings.extend(whole(site, server, program, job).await?);
+                    checked.extend(program.files.iter());
+                    if job.reach == Reach::FirstFailure && !findings.is_empty() {
+                        break;
+                    }
+                }
+            }
+            Self::Near(rings) => {
+                for ring in rings {
+                    let regions: Vec<_> =
+                        programs.iter().flat_map(|program| ring.iter().map(move |region| (program, region))).collect();
+                    for (program, (path, lines)) in regions {
+                        if program.files.contains(path) && (job.reach != Reach::Users || started.elapsed() < PATIENCE) {
+                            // Only a whole file shows what is unused in it.
+                            let is_small = lines.iter().all(|lines| *lines.end() < SMALL_FILE)
+                                && job.tree.raw(path).is_some_and(|bytes| bytes.len() < SMALL_FILE as usize * 40);
+                            let lines = if is_small || (job.reach == Reach::Edited && program.minds_unused) {
+                                &[][..]
+                            } else {
+                                lines
+                            };
+                            let mut errors = server.diagnostics(program, Kind::Syntactic, Some(&[path]), &[]).await?;
+                            if errors.is_empty() {
+                                errors = server.diagnostics(program, Kind::Semantic, Some(&[path]), lines).await?;
+                            }
+                            findings.extend(errors);
+                            checked.insert(path);
+                        }
+                    }
+                    if !findings.is_empty() {
+                        break;
+                    }
+                }
+            }
+        }
+        // A file that several programs share is reported by each.
+        findings.sort_by(|a, b| (&a.path, a.line, a.column, &a.message).cmp(&(&b.path, b.line, b.column, &b.message)));
+        findings.dedup();
+        Ok((checked.len(), findings))
+    }
+}
+
+/// Asks in the order of tsc itself, which stops after the first kind that has errors.
+async fn whole(site: &Site, server: &mut Server, program: &Program, job: &Job) -> Result<Vec<Finding>, RpcError> {
+    let mut findings = server.diagnostics(program, Kind::Config, None, &[]).await?;
+    let before = findings.len();
+    for kind in [Kind::Syntactic, Kind::Program] {
+        if findings.len() == before {
+            findings.extend(server.diagnostics(program, kind, None, &[]).await?);
+        }
+    }
+    if findings.len() > before {
+        return Ok(findings);
+    }
+    // A file that was clean is so still, if it is unchanged and no other file looks any different to it.
+    let files = program.files.clone();
+    let setting = (program.name.clone(), site.graph.ask(&job.tree, move |graph| graph.shape_of(files.iter())).await);
+    let version = |path: &RepoPath| (path.clone(), job.tree.entries().get(path).map(|entry| entry.digest));
+    let known = server.clean_files(&setting);
+    let open: Vec<&RepoPath> =
+        program.files.iter().filter(|path| known.is_none_or(|clean| !clean.contains(&version(path)))).collect();
+    // The first time, it also takes in the declarations of installed packages.
+    let only = known.is_some().then_some(&open[..]);
+    let kinds =
+        [(Kind::Semantic, true), (Kind::Global, only.is_none()), (Kind::Declaration, program.emits_declarations)];
+    for (kind, is_wanted) in kinds {
+        if is_wanted && findings.len() == before {
+            findings.extend(server.diagnostics(program, kind, only, &[]).await?);
+        }
+    }
+    if findings.len() == before {
+        server.note_clean(setting, open.into_iter().map(version));
+    }
+    Ok(findings)
+}
