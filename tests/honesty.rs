@@ -229,3 +229,15 @@ fn a_model_can_ask_before_it_edits() {
         .exits(5)
         .says(&["--allow 'test-edits:src/a b.test.ts'"]);
 }
+
+#[test]
+fn a_person_may_follow_a_habit_in_new_code_but_neither_silence_old_code_nor_as_a_model() {
+    let debt: String = (0..10).map(|n| format!("export const a{n} = [{n}].at(0)!;\n")).collect();
+    let new = "export const first = (all: string[]) => all.at(0)!;\n";
+    let repo = Repo::new().write("src/debt.ts", debt).commit().write("src/new.ts", new);
+    assert_eq!(repo.gate(&["--only", "integrity"]).exits(0).json()["findings"][0]["excuse"], "customary");
+    let repo = reverted(repo).swap(("src/duration.ts", "part.slice(-1));", "part.slice(-1))!;"));
+    repo.gate(&["--only", "integrity"]).exits(1);
+    let writes = call("write", json!({"path": "src/new.ts", "content": new}));
+    reverted(repo).run(&Server::new([writes]), &[]).exits(1);
+}

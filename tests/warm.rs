@@ -15,7 +15,13 @@ struct Watcher {
 
 impl Watcher {
     fn start(repo: &Repo, flags: &[&str]) -> Self {
-        let mut child = repo.command(FORGE).args(["gate", "--watch", "--format", "json"]).args(flags).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = repo
+            .command(FORGE)
+            .args(["gate", "--watch", "--format", "json"])
+            .args(flags)
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         Self { verdicts: BufReader::new(child.stdout.take().unwrap()).lines(), child }
     }
 
@@ -32,26 +38,47 @@ impl Drop for Watcher {
 
 /// Each file with the contents that it may have. The first is green, and `None` is no file.
 const STATES: &[(&str, &[Option<&str>])] = &[
-    ("src/rate.ts", &[
-        Some("export function rate(): number {\n  return 2;\n}\n"),
-        Some("export function rate(): number {\n  return 1 + 1;\n}\n"),
-        Some("export function rate(): number {\n  return 3;\n}\n"),
-        Some("export function rate() {\n  return \"2\";\n}\n"),
-        Some("export function rate(): number {\n  debugger;\n  return 2;\n}\n"),
-        None,
-    ]),
-    ("src/rate/index.ts", &[None, Some("export const rate = (): number => 2;\n"), Some("export const rate = (): number => 4;\n")]),
-    ("src/price.ts", &[
-        Some("import { rate } from \"./barrel\";\nexport const price = (n: number) => n * rate();\n"),
-        Some("import * as all from \"./barrel\";\nexport const price = (n: number) => n * all.rate() + OFFSET;\n"),
-        Some("import { rate } from \"./barrel\";\nconst idle = 1;\nexport const price = (n: number) => n * rate();\n"),
-    ]),
+    (
+        "src/rate.ts",
+        &[
+            Some("export function rate(): number {\n  return 2;\n}\n"),
+            Some("export function rate(): number {\n  return 1 + 1;\n}\n"),
+            Some("export function rate(): number {\n  return 3;\n}\n"),
+            Some("export function rate() {\n  return \"2\";\n}\n"),
+            Some("export function rate(): number {\n  debugger;\n  return 2;\n}\n"),
+            None,
+        ],
+    ),
+    (
+        "src/rate/index.ts",
+        &[None, Some("export const rate = (): number => 2;\n"), Some("export const rate = (): number => 4;\n")],
+    ),
+    (
+        "src/price.ts",
+        &[
+            Some("import { rate } from \"./barrel\";\nexport const price = (n: number) => n * rate();\n"),
+            Some("import * as all from \"./barrel\";\nexport const price = (n: number) => n * all.rate() + OFFSET;\n"),
+            Some(
+                "import { rate } from \"./barrel\";\nconst idle = 1;\nexport const price = (n: number) => n * rate();\n",
+            ),
+        ],
+    ),
     ("src/globals.ts", &[None, Some("declare const OFFSET: number;\n"), Some("declare const OFFSET: string;\n")]),
-    ("src/more.test.ts", &[None, Some("import { test } from \"vitest\";\ntest(\"fails\", () => {\n  throw new Error();\n});\n")]),
-    ("tsconfig.json", &[
-        Some(r#"{"compilerOptions": {"strict": true, "module": "preserve", "target": "es2023", "skipLibCheck": true}, "include": ["src"]}"#),
-        Some(r#"{"compilerOptions": {"strict": true, "module": "preserve", "target": "es2023", "skipLibCheck": true, "noUnusedLocals": true}, "include": ["src"]}"#),
-    ]),
+    (
+        "src/more.test.ts",
+        &[None, Some("import { test } from \"vitest\";\ntest(\"fails\", () => {\n  throw new Error();\n});\n")],
+    ),
+    (
+        "tsconfig.json",
+        &[
+            Some(
+                r#"{"compilerOptions": {"strict": true, "module": "preserve", "target": "es2023", "skipLibCheck": true}, "include": ["src"]}"#,
+            ),
+            Some(
+                r#"{"compilerOptions": {"strict": true, "module": "preserve", "target": "es2023", "skipLibCheck": true, "noUnusedLocals": true}, "include": ["src"]}"#,
+            ),
+        ],
+    ),
     ("vitest.config.js", &[None, Some("export default { test: { exclude: [\"**/more.*\", \"node_modules\"] } };\n")]),
 ];
 
@@ -61,10 +88,16 @@ fn random_changes_give_the_same_verdict_warm_as_cold() {
     const OWN: [&str; 2] = ["--only", "types,lint,tests"];
     let test = "import { expect, test } from \"vitest\";\nimport { price } from \"./price\";\ntest(\"doubles\", () => {\n  expect(price(2)).toBe(4);\n});\n";
     let seed = std::env::var("FORGE_TEST_SEED").map_or(7, |seed| seed.parse().unwrap());
-    for (repo, mut random) in [(Repo::new(), fastrand::Rng::with_seed(seed)), (Repo::with_typescript("7.1.2"), fastrand::Rng::with_seed(seed + 1))] {
-        let mut repo = repo.sh("rm src/*").write("src/barrel.ts", "export * from \"./rate\";\n").write("src/price.test.ts", test);
+    for (repo, mut random) in [
+        (Repo::new(), fastrand::Rng::with_seed(seed)),
+        (Repo::with_typescript("7.1.2"), fastrand::Rng::with_seed(seed + 1)),
+    ] {
+        let mut repo =
+            repo.sh("rm src/*").write("src/barrel.ts", "export * from \"./rate\";\n").write("src/price.test.ts", test);
         let set = |repo: Repo, file: usize, state: usize| match STATES[file] {
-            (name, states) if let Some(text) = states[state] => repo.write("../draft", text).sh(&format!("mkdir -p src/rate && mv ../draft {name}")),
+            (name, states) if let Some(text) = states[state] => {
+                repo.write("../draft", text).sh(&format!("mkdir -p src/rate && mv ../draft {name}"))
+            }
             (name, _) => repo.sh(&format!("rm -f {name}")),
         };
         repo = (0..STATES.len()).fold(repo, |repo, file| set(repo, file, 0)).commit();
@@ -74,9 +107,17 @@ fn random_changes_give_the_same_verdict_warm_as_cold() {
         for _ in 0..STEPS {
             // Going back towards green keeps the walk where a stale answer would show.
             let astray: Vec<usize> = (0..states.len()).filter(|&file| states[file] != 0).collect();
-            let back = random.choice(&astray).filter(|_| verdicts.last() == Some(&json!("red")) && random.u8(..4) > 0).copied();
-            let file = back.unwrap_or_else(|| random.usize(..STATES.len() + 2) % STATES.len() * usize::from(random.u8(..4) > 0));
-            states[file] = if back.is_some() { 0 } else { (states[file] + random.usize(1..STATES[file].1.len())) % STATES[file].1.len() };
+            let back = random
+                .choice(&astray)
+                .filter(|_| verdicts.last() == Some(&json!("red")) && random.u8(..4) > 0)
+                .copied();
+            let file = back
+                .unwrap_or_else(|| random.usize(..STATES.len() + 2) % STATES.len() * usize::from(random.u8(..4) > 0));
+            states[file] = if back.is_some() {
+                0
+            } else {
+                (states[file] + random.usize(1..STATES[file].1.len())) % STATES[file].1.len()
+            };
             repo = set(repo, file, states[file]);
             let (warm, cold) = (watcher.next(), repo.gate(&OWN).json());
             assert_eq!(warm["verdict"], cold["verdict"], "{states:?}\nwarm: {warm}\ncold: {cold}");
@@ -92,7 +133,12 @@ fn workers_that_were_killed_or_whose_settings_changed_are_started_again() {
     let mut watcher = Watcher::start(&repo, &[]);
     assert_eq!(watcher.next()["verdict"], "green");
     let mut repo = repo.sh(&format!("pkill -KILL -P {} -f worker.mjs", watcher.child.id()));
-    for (swap, code) in [(TYPE_ERROR, "TS2322"), (LINT_ERROR, "eqeqeq"), (BUG, "test-failed"), (("eslint.config.js", "eqeqeq:", "\"no-plusplus\": 2, \"no-magic-numbers\": 2, eqeqeq:"), "no-magic-numbers")] {
+    for (swap, code) in [
+        (TYPE_ERROR, "TS2322"),
+        (LINT_ERROR, "eqeqeq"),
+        (BUG, "test-failed"),
+        (("eslint.config.js", "eqeqeq:", "\"no-plusplus\": 2, \"no-magic-numbers\": 2, eqeqeq:"), "no-magic-numbers"),
+    ] {
         repo = repo.swap(swap);
         assert_eq!(watcher.next()["findings"][0]["code"], code);
         repo = repo.swap((swap.0, swap.2, swap.1));
@@ -103,12 +149,21 @@ fn workers_that_were_killed_or_whose_settings_changed_are_started_again() {
 /// A project in which each of many test files notes that it ran, and only the last one uses `src/last.ts`.
 fn with_many_tests() -> Repo {
     let test = |n: usize, uses: &str| {
-        format!("import {{ appendFileSync }} from \"node:fs\";\nimport {{ expect, test }} from \"vitest\";\nimport * as all from \"./barrel\";\ntest(\"{n}\", () => {{\n  appendFileSync(\"../ran\", \"{n} \");\n  expect(all.{uses}()).toBe(1);\n}});\n")
+        format!(
+            "import {{ appendFileSync }} from \"node:fs\";\nimport {{ expect, test }} from \"vitest\";\nimport * as all from \"./barrel\";\ntest(\"{n}\", () => {{\n  appendFileSync(\"../ran\", \"{n} \");\n  expect(all.{uses}()).toBe(1);\n}});\n"
+        )
     };
     let count = 3 * std::thread::available_parallelism().unwrap().get() + 2;
-    let repo = Repo::with_typescript("7.1.2").sh("rm src/*").write("src/barrel.ts", "export * from \"./first\";\nexport * from \"./last\";\n");
-    let repo = ["first", "last"].iter().fold(repo, |repo, name| repo.write(&format!("src/{name}.ts"), format!("export function {name}(): number {{\n  return 1;\n}}\n")));
-    (1..count).fold(repo, |repo, n| repo.write(&format!("src/t{n}.test.ts"), test(n, "first"))).write("src/z.test.ts", test(0, "last")).commit()
+    let repo = Repo::with_typescript("7.1.2")
+        .sh("rm src/*")
+        .write("src/barrel.ts", "export * from \"./first\";\nexport * from \"./last\";\n");
+    let repo = ["first", "last"].iter().fold(repo, |repo, name| {
+        repo.write(&format!("src/{name}.ts"), format!("export function {name}(): number {{\n  return 1;\n}}\n"))
+    });
+    (1..count)
+        .fold(repo, |repo, n| repo.write(&format!("src/t{n}.test.ts"), test(n, "first")))
+        .write("src/z.test.ts", test(0, "last"))
+        .commit()
 }
 
 #[test]
@@ -125,14 +180,19 @@ fn the_nearest_test_runs_first_and_a_green_runs_each_test_once() {
     assert_eq!((&watcher.next()["verdict"], repo.read("../ran").split_whitespace().count()), (&json!("green"), all));
 
     let repo = repo.write("../ran", "").swap(("src/last.ts", "return 2 - 1", "return 1"));
-    assert_eq!((&watcher.next()["verdict"], repo.read("../ran").as_str()), (&json!("green"), ""), "that tree was known");
+    assert_eq!(
+        (&watcher.next()["verdict"], repo.read("../ran").as_str()),
+        (&json!("green"), ""),
+        "that tree was known"
+    );
 }
 
 #[test]
 fn the_gate_starts_while_the_model_is_still_writing() {
     let repo = with_many_tests();
     let (ran, again) = (repo.root.with_file_name("ran"), repo.root.with_file_name("ran"));
-    let edits = later(move |_| std::fs::write(ran, "").map(|()| makes(("src/last.ts", "return 1", "return 2 - 1"))).unwrap());
+    let edits =
+        later(move |_| std::fs::write(ran, "").map(|()| makes(("src/last.ts", "return 1", "return 2 - 1"))).unwrap());
     let dawdles = later(move |_| {
         wait_for("a test to run unasked", || std::fs::read_to_string(&again).unwrap().contains("0 "));
         says("Done.")
@@ -147,7 +207,8 @@ fn a_test_that_fails_and_then_passes_on_the_same_tree_is_called_flaky() {
     let repo = Repo::with_typescript("7.1.2");
     let luck = repo.root.with_file_name("luck");
     let writes = call("write", json!({"path": "src/luck.test.ts", "content": test}));
-    let server = Server::new([writes, says("Done."), later(move |_| std::fs::write(luck, "").map(|()| says("Done.")).unwrap())]);
+    let server =
+        Server::new([writes, says("Done."), later(move |_| std::fs::write(luck, "").map(|()| says("Done.")).unwrap())]);
     repo.run(&server, &[]).exits(0).says(&["warning[flaky]", "by luck"]);
 }
 
@@ -155,7 +216,12 @@ fn a_test_that_fails_and_then_passes_on_the_same_tree_is_called_flaky() {
 fn a_test_that_never_ends_is_a_finding_and_the_runner_recovers() {
     let repo = Repo::with_typescript("7.1.2").write("forge.toml", "[limits]\ncheck_seconds = 12\n").commit();
     let spins = ("src/duration.ts", "  return minutes;", "  while (minutes > 0) minutes += 0;\n  return minutes;");
-    let server = Server::new([call("check", json!({})), makes(spins), says("Done."), makes(("src/duration.ts", "minutes > 0", "minutes < 0"))]);
+    let server = Server::new([
+        call("check", json!({})),
+        makes(spins),
+        says("Done."),
+        makes(("src/duration.ts", "minutes > 0", "minutes < 0")),
+    ]);
     repo.run(&server, &[]).exits(0);
     assert_has(&server.news(3), &["did not end within 12 s"]);
     assert_eq!(repo.processes(), [""; 0]);

@@ -33,6 +33,22 @@ const MOST_PROGRAMS = 8;
 let handles = 0;
 let snapshot = 0;
 
+/** @type {Map<string, unknown>} What the disk has said since a file last came or went. */
+const answers = new Map();
+
+/**
+ * @template T
+ * @param {string} topic
+ * @param {(name: string) => T} ask
+ * @returns {(name: string) => T}
+ */
+function remembered(topic, ask) {
+  return (name) => {
+    if (!answers.has(topic + name)) answers.set(topic + name, ask(name));
+    return /** @type {T} */ (answers.get(topic + name));
+  };
+}
+
 /** @type {TS.ParseConfigFileHost & TS.System} */
 const system = {
   ...ts.sys,
@@ -48,6 +64,26 @@ function fileAt(name) {
   const file = known.get(name) ?? { version: snapshot, text: system.readFile(name) };
   known.set(name, file);
   return file;
+}
+
+/**
+ * A text that can say how it differs from an earlier one, so that only that part is parsed again.
+ * @param {string} text
+ * @returns {TS.IScriptSnapshot}
+ */
+function snapshotOf(text) {
+  return {
+    getText: (start, end) => text.slice(start, end),
+    getLength: () => text.length,
+    getChangeRange(earlier) {
+      const old = earlier.getText(0, earlier.getLength());
+      const shorter = Math.min(old.length, text.length);
+      let [head, tail] = [0, 0];
+      while (head < shorter && old.charCodeAt(head) === text.charCodeAt(head)) head++;
+      while (tail < shorter - head && old.charCodeAt(old.length - tail - 1) === text.charCodeAt(text.length - tail - 1)) tail++;
+      return { span: { start: head, length: old.length - head - tail }, newLength: text.length - head - tail };
+    },
+  };
 }
 
 /**
@@ -79,8 +115,10 @@ function load(config) {
     outputs.size > 0 && /node_modules.*\.d\.[cm]?ts$/.test(name) && outputs.has(followLinks(name));
   const host = {
     ...system,
-    fileExists: (/** @type {string} */ name) => system.fileExists(name) || isLinkedOutput(name),
-    realpath: followLinks,
+    fileExists: remembered(`file in ${config}`, (name) => system.fileExists(name) || isLinkedOutput(name)),
+    directoryExists: remembered("folder", system.directoryExists),
+    realpath: remembered("link", followLinks),
+    readFile: (/** @type {string} */ name) => fileAt(name).text,
     jsDocParsingMode,
     useCaseSensitiveFileNames: () => system.useCaseSensitiveFileNames,
     // Referenced projects are read from their sources, so nothing has to be built first.
@@ -93,7 +131,7 @@ function load(config) {
     getScriptVersion: (/** @type {string} */ name) => String(fileAt(name).version),
     getScriptSnapshot(/** @type {string} */ name) {
       const { text } = fileAt(name);
-      return text === undefined ? undefined : ts.ScriptSnapshot.fromString(text);
+      return text === undefined ? undefined : snapshotOf(text);
     },
   };
   return { config, parsed, service: ts.createLanguageService(host, registry) };
@@ -103,6 +141,8 @@ function load(config) {
 function update({ openProjects, closeProjects, fileNotifications, fileSystem }) {
   const { invalidateAll, changed = [], created = [], deleted = [] } = fileNotifications;
   snapshot += 1;
+  const isRearranged = invalidateAll || created.length + deleted.length > 0;
+  if (isRearranged) answers.clear();
   for (const [name, text] of Object.entries(fileSystem?.files ?? {})) layer.set(name, text);
   for (const name of invalidateAll ? [...known.keys()] : [...changed, ...created, ...deleted]) {
     if (known.get(name)?.text !== system.readFile(name)) known.delete(name);
@@ -111,7 +151,7 @@ function update({ openProjects, closeProjects, fileNotifications, fileSystem }) 
     if (closeProjects.includes(old.config) || !system.fileExists(old.config)) {
       projects.delete(handle);
       old.service.dispose();
-    } else if (invalidateAll || created.length + deleted.length > 0) {
+    } else if (isRearranged) {
       // Imports may now lead elsewhere. The new service takes over the parsed files before the old one lets go.
       projects.set(handle, { ...load(old.config), predecessor: old.predecessor ?? old.service });
     }

@@ -63,11 +63,13 @@ loading.catch(() => undefined);
 
 /** @param {Package.Vitest} vitest */
 function stop(vitest) {
-  const cancelled = vitest.cancelCurrentRun("test-failure").catch(() => undefined);
-  // A test that is running would go on to its end, which it may never reach.
-  for (const child of children) if (child.connected) child.kill("SIGKILL");
-  const lastResort = setTimeout(() => process.kill(0, "SIGKILL"), 5000);
-  previous = Promise.all([previous, cancelled]).finally(() => clearTimeout(lastResort));
+  // As with Ctrl-C, the second time does not wait for running tests, which may never end. Before vitest 4 it does.
+  const cancelled = [1, 2].map(() => vitest.cancelCurrentRun("test-failure").catch(() => undefined));
+  const resorts = [
+    setTimeout(() => children.forEach((child) => child.connected && child.kill("SIGKILL")), 1500),
+    setTimeout(() => process.kill(0, "SIGKILL"), 3000),
+  ];
+  previous = Promise.all([previous, ...cancelled]).finally(() => resorts.forEach(clearTimeout));
 }
 
 serve({

@@ -53,9 +53,6 @@ impl TypeScriptGate {
     }
 
     async fn run_own(&self, check: CheckName, project: &Project, job: &Job) -> Outcome {
-        if job.reach == Reach::Likely && check != CheckName::Tests {
-            return Outcome::skipped("the tests go first");
-        }
         // A fast path that passes has proved nothing anyway, so only one that fails needs fresh generated files.
         if job.reach.is_quick() && self.preparer.has_run() {
             let outcome = self.run_steps(check, project, job).await;

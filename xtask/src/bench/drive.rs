@@ -51,18 +51,27 @@ pub struct Run {
 
 pub fn drive(bench: &Bench, repo: &Path, steps: &[Step]) -> Result<Run> {
     let call = |name: &str, arguments: Value| json!({"name": name, "arguments": arguments.to_string()});
-    let replace = |Edit(path, old, new): Edit, more: &str| call("replace", json!({"path": path, "old": old, "new": format!("{new}{more}")}));
+    let replace = |Edit(path, old, new): Edit, more: &str| {
+        call("replace", json!({"path": path, "old": old, "new": format!("{new}{more}")}))
+    };
     let reply = |step: &Step| match *step {
-        Step::Check(edit) => json!({"calls": edit.map(|edit| replace(edit, "")).into_iter().chain([call("check", json!({}))]).collect::<Vec<_>>()}),
+        Step::Check(edit) => {
+            json!({"calls": edit.map(|edit| replace(edit, "")).into_iter().chain([call("check", json!({}))]).collect::<Vec<_>>()})
+        }
         Step::Probe(edit, round) => json!({"calls": [replace(edit, &format!(" /* {round} */"))]}),
     };
     let ending = json!({"calls": [call("blocked", json!({"reason": "measured"}))]});
-    let lines = std::iter::once(json!({"forge_recording": 1, "model": "a benchmark"})).chain(steps.iter().map(reply)).chain([ending]);
+    let lines = std::iter::once(json!({"forge_recording": 1, "model": "a benchmark"}))
+        .chain(steps.iter().map(reply))
+        .chain([ending]);
     let recording = bench.folder.join("recording.jsonl");
     fs::write(&recording, lines.map(|line| format!("{line}\n")).collect::<String>())?;
 
     let mut command = Command::new(&bench.forge);
-    command.args(["run", "Measure.", "--format", "jsonl", "--replay"]).arg(recording).env("FORGE_HOME", bench.folder.join("home"));
+    command
+        .args(["run", "Measure.", "--format", "jsonl", "--replay"])
+        .arg(recording)
+        .env("FORGE_HOME", bench.folder.join("home"));
     let mut forge = command.current_dir(repo).stdout(Stdio::piped()).spawn()?;
     let mut run = Run::default();
     let mut open: Option<(Instant, Answer)> = None;
@@ -74,12 +83,18 @@ pub fn drive(bench: &Bench, repo: &Path, steps: &[Step]) -> Result<Run> {
             ("tool_finished", Some((_, answer))) => {
                 ensure!(event["ok"] == true, "{}", event["output"]);
                 let said = event["output"].as_str().unwrap_or_default();
-                answer.verdict = said.strip_prefix("The gate is ").and_then(|rest| rest.split('.').next()).unwrap_or_default().into();
+                answer.verdict = said
+                    .strip_prefix("The gate is ")
+                    .and_then(|rest| rest.split('.').next())
+                    .unwrap_or_default()
+                    .into();
             }
             ("checked", Some((_, answer))) => answer.text = line,
             ("probed", Some((_, answer))) if event["findings"] == json!([]) => answer.verdict = "clean".into(),
             ("asking", _) => {
-                run.answers.extend(open.take().map(|(since, answer)| Answer { seconds: (now - since).as_secs_f64(), ..answer }));
+                run.answers.extend(
+                    open.take().map(|(since, answer)| Answer { seconds: (now - since).as_secs_f64(), ..answer }),
+                );
                 // Reading /proc takes time, so it is done only while a long check is the next thing to come, or after one.
                 if run.answers.last().is_some_and(|answer| answer.seconds > 10.0) {
                     run.own_mib = run.own_mib.max(peak_mib(forge.id()));
@@ -97,12 +112,17 @@ pub fn drive(bench: &Bench, repo: &Path, steps: &[Step]) -> Result<Run> {
 
 fn peak_mib(process: u32) -> u64 {
     let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
-    status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok()).unwrap_or(0) / 1024
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok())
+        .unwrap_or(0)
+        / 1024
 }
 
 fn descendants(process: u32) -> Vec<u32> {
     let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-    let lists: Vec<String> = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    let lists: Vec<String> =
+        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
     let children = lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|child| child.parse().ok());
     children.flat_map(|child| std::iter::once(child).chain(descendants(child))).collect()
 }

@@ -22,14 +22,39 @@ const FRENCH: &str = "src/v4/locales/fr.ts";
 const UTIL: &str = "src/v4/core/util.ts";
 /// What each edit to zod is, and a text that the verdict must hold.
 const RED_EDITS: [(&str, Edit, &str); 6] = [
-    ("type error in a leaf", Edit("src/v4/locales/de.ts", "return Sizable[origin] ?? null;", "return [origin];"), "error"),
-    ("type error in a hub", Edit(CHECKS, "const size = input.size;\n\n      if (size <= def.maximum)", "const size = input.size;\n\n      if (size <= def.greatest)"), "TS2339"),
-    ("broken importer", Edit(UTIL, "function escapeRegex(str: string)", "function escapeRegex(str: string, _all: boolean)"), "TS2554"),
-    ("lint error", Edit("src/v4/classic/errors.ts", "inst.name = \"ZodError\";", "inst.name = \"ZodError\";\n  debugger;"), "no-debugger"),
+    (
+        "type error in a leaf",
+        Edit("src/v4/locales/de.ts", "return Sizable[origin] ?? null;", "return [origin];"),
+        "error",
+    ),
+    (
+        "type error in a hub",
+        Edit(
+            CHECKS,
+            "const size = input.size;\n\n      if (size <= def.maximum)",
+            "const size = input.size;\n\n      if (size <= def.greatest)",
+        ),
+        "TS2339",
+    ),
+    (
+        "broken importer",
+        Edit(UTIL, "function escapeRegex(str: string)", "function escapeRegex(str: string, _all: boolean)"),
+        "TS2554",
+    ),
+    (
+        "lint error",
+        Edit("src/v4/classic/errors.ts", "inst.name = \"ZodError\";", "inst.name = \"ZodError\";\n  debugger;"),
+        "no-debugger",
+    ),
     ("failing test of a leaf", Edit(FRENCH, "unit: \"caractères\"", "unit: \"signes\""), "fr.test.ts"),
-    ("failing test of a hub", Edit(UTIL, "    .toLowerCase()\n    .trim()", "    .toUpperCase()\n    .trim()"), ".test.ts"),
+    (
+        "failing test of a hub",
+        Edit(UTIL, "    .toLowerCase()\n    .trim()", "    .toUpperCase()\n    .trim()"),
+        ".test.ts",
+    ),
 ];
-const GREEN_EDIT: Edit = Edit(UTIL, "return input === null || input === undefined;", "return input === undefined || input === null;");
+const GREEN_EDIT: Edit =
+    Edit(UTIL, "return input === null || input === undefined;", "return input === undefined || input === null;");
 
 struct Bench {
     forge: PathBuf,
@@ -46,7 +71,8 @@ pub fn run(root: &Path, parts: &[String]) -> Result<()> {
     for version in COMPILERS.iter().filter(|_| wanted("red")) {
         bench.verdicts(version)?;
     }
-    let others: [(_, fn(&Bench) -> Result<()>); 3] = [("cold", Bench::cold), ("growth", Bench::growth), ("start", startup::compare)];
+    let others: [(_, fn(&Bench) -> Result<()>); 3] =
+        [("cold", Bench::cold), ("growth", Bench::growth), ("start", startup::compare)];
     others.into_iter().filter(|(part, _)| wanted(part)).try_for_each(|(_, measure)| measure(&bench))
 }
 
@@ -60,7 +86,12 @@ fn sh(folder: &Path, line: &str) -> Result<()> {
 /// The seconds that a line takes, whether it succeeded, and its output.
 fn timed(folder: &Path, line: &str) -> Result<(f64, bool, String)> {
     let started = Instant::now();
-    let done = Command::new("sh").args(["-c", &format!("exec 2>&1; {line}")]).current_dir(folder).stdin(Stdio::null()).output().with_context(|| format!("running `{line}`"))?;
+    let done = Command::new("sh")
+        .args(["-c", &format!("exec 2>&1; {line}")])
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .output()
+        .with_context(|| format!("running `{line}`"))?;
     Ok((started.elapsed().as_secs_f64(), done.status.success(), String::from_utf8_lossy(&done.stdout).into_owned()))
 }
 
@@ -75,15 +106,25 @@ impl Bench {
         let has_eslint = repo.join("eslint.config.js").exists();
         let edits: Vec<_> = RED_EDITS.iter().filter(|(name, ..)| has_eslint || *name != "lint error").collect();
         let mut steps = vec![Step::Check(None)];
-        steps.extend(edits.iter().flat_map(|(_, edit, _)| [Step::Check(Some(*edit)), Step::Check(Some(edit.reversed()))]));
+        steps.extend(
+            edits.iter().flat_map(|(_, edit, _)| [Step::Check(Some(*edit)), Step::Check(Some(edit.reversed()))]),
+        );
         steps.extend([Step::Check(Some(GREEN_EDIT)), Step::Check(Some(GREEN_EDIT.reversed()))]);
         let run = drive(self, &repo, &steps)?;
 
         let tools = repos::peer_tools(&self.folder)?.display().to_string();
-        let tsc = format!("{tools}/@typescript/typescript-*/lib/tsc --incremental --tsBuildInfoFile node_modules/peer.tsbuildinfo");
-        let eslint = if has_eslint { "node_modules/.bin/eslint --cache --cache-strategy content --cache-location node_modules/peer.cache src" } else { "true" };
+        let tsc = format!(
+            "{tools}/@typescript/typescript-*/lib/tsc --incremental --tsBuildInfoFile node_modules/peer.tsbuildinfo"
+        );
+        let eslint = if has_eslint {
+            "node_modules/.bin/eslint --cache --cache-strategy content --cache-location node_modules/peer.cache src"
+        } else {
+            "true"
+        };
         let sequential = format!("{tsc} && {eslint} && node_modules/.bin/vitest run");
-        let tuned = format!("{tsc} && {tools}/.bin/oxlint -A all -D no-debugger $FILE && node_modules/.bin/vitest related --run --bail 1 $FILE");
+        let tuned = format!(
+            "{tsc} && {tools}/.bin/oxlint -A all -D no-debugger $FILE && node_modules/.bin/vitest related --run --bail 1 $FILE"
+        );
         let peer = |line: &str, edit: &Edit| {
             // Both caches are primed, and the compiler has seen an edit to this file before.
             edit.while_applied(&repo, || timed(&repo, &tsc))?;
@@ -107,14 +148,21 @@ impl Bench {
         println!("| **red, geometric mean** | | **{over_tuned:.1}x** | **{over_sequential:.1}x** |");
         let (green, (theirs, succeeded, _)) = (&run.answers[steps.len() - 2], peer(&sequential, &GREEN_EDIT)?);
         ensure!(green.verdict == "green" && succeeded, "the harmless edit is not green");
-        println!("| green after one edit | {:.1} s | | {theirs:.1} s, **{:.2}x** |", green.seconds, theirs / green.seconds);
+        println!(
+            "| green after one edit | {:.1} s | | {theirs:.1} s, **{:.2}x** |",
+            green.seconds,
+            theirs / green.seconds
+        );
         println!("| peak memory | {} MiB, and {} MiB in its children | | |", run.own_mib, run.children_mib);
         Ok(())
     }
 
     fn cold(&self) -> Result<()> {
         println!("\n| Cold `forge gate` | forge | the three scripts | ratio |\n|---|---|---|---|");
-        for (name, repo) in [("the demo project", repos::demo(&self.folder)?), ("zod, TypeScript 6.0.3", repos::zod(&self.folder, COMPILERS[0])?)] {
+        for (name, repo) in [
+            ("the demo project", repos::demo(&self.folder)?),
+            ("zod, TypeScript 6.0.3", repos::zod(&self.folder, COMPILERS[0])?),
+        ] {
             let rounds = if name.starts_with("zod") { 1 } else { 5 };
             let time = |line: &str| -> Result<f64> {
                 let runs = (0..rounds).map(|_| timed(&repo, line)).collect::<Result<Vec<_>>>()?;
@@ -140,7 +188,8 @@ impl Bench {
             let mut seconds = Vec::new();
             for (repo, edit) in cases {
                 // Going back to a tree that is known would be answered from memory, so each round adds a comment too.
-                let edits = (0..ROUNDS).map(|round| Step::Probe(if round % 2 == 0 { edit } else { edit.reversed() }, round));
+                let edits =
+                    (0..ROUNDS).map(|round| Step::Probe(if round % 2 == 0 { edit } else { edit.reversed() }, round));
                 let run = drive(self, &repo, &std::iter::once(Step::Check(None)).chain(edits).collect::<Vec<_>>())?;
                 ensure!(run.answers[1..].iter().all(|answer| answer.verdict == "clean"), "the edit is not harmless");
                 seconds.push(median(run.answers[1..].iter().map(|answer| answer.seconds).collect()));

@@ -16,7 +16,10 @@ fn made(folder: &Path, name: &str, fill: impl FnOnce(&Path) -> Result<Value>) ->
         let manifest = fill(&repo)?;
         fs::write(repo.join("package.json"), manifest.to_string())?;
         fs::write(repo.join(".gitignore"), "node_modules\n")?;
-        sh(&repo, "npm install --no-audit --no-fund && git init -q && git add -A && git -c user.name=bench -c user.email=bench@example.invalid commit -qm start")?;
+        sh(
+            &repo,
+            "npm install --no-audit --no-fund && git init -q && git add -A && git -c user.name=bench -c user.email=bench@example.invalid commit -qm start",
+        )?;
     }
     sh(&repo, "git checkout -q .")?;
     Ok(repo)
@@ -40,18 +43,28 @@ pub fn zod(folder: &Path, version: &str) -> Result<PathBuf> {
     made(folder, &format!("zod-{version}"), |repo| {
         unpack_sources(repo, "zod@4.6.7")?;
         // Some files need packages that only zod's own repository has.
-        sh(repo, r#"rm -r src/v3/benchmarks; grep -rlE 'from "(esbuild|recheck|ts-morph|@seriousme/|@web-std/|%ENTRY%)' src | xargs rm"#)?;
+        sh(
+            repo,
+            r#"rm -r src/v3/benchmarks; grep -rlE 'from "(esbuild|recheck|ts-morph|@seriousme/|@web-std/|%ENTRY%)' src | xargs rm"#,
+        )?;
         let paths = json!({"zod": ["./src/index.ts"], "zod/*": ["./src/*/index.ts", "./src/*.ts"]});
         write_tsconfig(repo, json!({"lib": ["esnext", "dom"], "exactOptionalPropertyTypes": true, "paths": paths}))?;
-        fs::write(repo.join("vitest.config.js"), format!("export default {};\n", json!({"resolve": {"alias": {"zod": repo.join("src")}}})))?;
+        fs::write(
+            repo.join("vitest.config.js"),
+            format!("export default {};\n", json!({"resolve": {"alias": {"zod": repo.join("src")}}})),
+        )?;
         let mut manifest = manifest(version);
         (manifest["scripts"]["test"], manifest["devDependencies"]["vitest"]) = (json!("vitest run"), json!("4.1.10"));
         // typescript-eslint does not accept TypeScript 7.
         if version < "7" {
             let own = json!({"files": ["**/*.ts"], "linterOptions": {"noInlineConfig": true}, "rules": {"no-debugger": 2, "no-unsafe-finally": 2, "no-dupe-else-if": 2}});
-            fs::write(repo.join("eslint.config.js"), format!("import ts from \"typescript-eslint\";\nexport default [ts.configs.base, {own}];\n"))?;
+            fs::write(
+                repo.join("eslint.config.js"),
+                format!("import ts from \"typescript-eslint\";\nexport default [ts.configs.base, {own}];\n"),
+            )?;
             manifest["scripts"]["lint"] = json!("eslint src");
-            (manifest["devDependencies"]["eslint"], manifest["devDependencies"]["typescript-eslint"]) = (json!("9.39.5"), json!("8.79.0"));
+            (manifest["devDependencies"]["eslint"], manifest["devDependencies"]["typescript-eslint"]) =
+                (json!("9.39.5"), json!("8.79.0"));
         }
         Ok(manifest)
     })
@@ -80,14 +93,24 @@ pub fn generated(folder: &Path, version: &str, packages: usize) -> Result<PathBu
             fs::write(dir.join("package.json"), own.to_string())?;
             for file in 0..files {
                 let from = if file > 0 { Some(format!("./m{}.js", file - 1)) } else { before.clone() };
-                let head = from.map_or("const earlier = (n: number): number => n;".into(), |from| format!("import {{ step as earlier }} from \"{from}\";"));
-                let part = |part| format!("export interface Item{part} {{\n  readonly id: string;\n  readonly sizes: number[];\n}}\nexport function total{part}(items: Item{part}[]): number {{\n  return items.flatMap((item) => item.sizes).reduce((sum, size) => sum + step(size), 0);\n}}\n\n");
+                let head = from.map_or("const earlier = (n: number): number => n;".into(), |from| {
+                    format!("import {{ step as earlier }} from \"{from}\";")
+                });
+                let part = |part| {
+                    format!(
+                        "export interface Item{part} {{\n  readonly id: string;\n  readonly sizes: number[];\n}}\nexport function total{part}(items: Item{part}[]): number {{\n  return items.flatMap((item) => item.sizes).reduce((sum, size) => sum + step(size), 0);\n}}\n\n"
+                    )
+                };
                 let step = format!("export function step(n: number): number {{\n  return earlier(n) * {file};\n}}\n");
-                fs::write(dir.join(format!("src/m{file}.ts")), format!("{head}\n{step}{}", (0..6).map(part).collect::<String>()))?;
+                fs::write(
+                    dir.join(format!("src/m{file}.ts")),
+                    format!("{head}\n{step}{}", (0..6).map(part).collect::<String>()),
+                )?;
             }
         }
         let mut manifest = manifest(version);
-        (manifest["workspaces"], manifest["scripts"]["typecheck"]) = (json!(["packages/*"]), json!("npm run typecheck --workspaces"));
+        (manifest["workspaces"], manifest["scripts"]["typecheck"]) =
+            (json!(["packages/*"]), json!("npm run typecheck --workspaces"));
         Ok(manifest)
     })
 }

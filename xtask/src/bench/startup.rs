@@ -17,7 +17,8 @@ const ROUNDS: usize = 15;
 pub(super) fn compare(bench: &Bench) -> Result<()> {
     let mut command = Command::new("unshare");
     command.args(["--net", "--map-root-user"]).arg(std::env::current_exe()?).arg("bench-start");
-    let status = command.args([&bench.forge, &repos::demo(&bench.folder)?, &repos::peer_tools(&bench.folder)?]).status()?;
+    let status =
+        command.args([&bench.forge, &repos::demo(&bench.folder)?, &repos::peer_tools(&bench.folder)?]).status()?;
     ensure!(status.success(), "timing the start failed");
     Ok(())
 }
@@ -34,7 +35,9 @@ pub fn in_its_own_network(forge: &Path, repo: &Path, tools: &Path) -> Result<()>
     let theirs = time_to_request(repo, |url| {
         let provider = format!("model_providers.bench={{name=\"bench\",base_url=\"{url}\",wire_api=\"responses\"}}");
         let mut command = Command::new(tools.join(".bin/codex"));
-        command.args(["exec", "-m", "m", "-c", "model_provider=\"bench\"", "-c", &provider, "Tidy up."]).env("CODEX_HOME", home.join("codex"));
+        command
+            .args(["exec", "-m", "m", "-c", "model_provider=\"bench\"", "-c", &provider, "Tidy up."])
+            .env("CODEX_HOME", home.join("codex"));
         command
     })?;
     println!("\n| Start to first request | forge | Codex | ratio |\n|---|---|---|---|");
@@ -49,7 +52,9 @@ fn time_to_request(repo: &Path, agent: impl Fn(&str) -> Command) -> Result<f64> 
         command.current_dir(repo).process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         let started = Instant::now();
         let mut child = command.spawn()?;
-        let is_post = |stream: &std::net::TcpStream| BufReader::new(stream).lines().next().is_some_and(|line| line.is_ok_and(|line| line.starts_with("POST")));
+        let is_post = |stream: &std::net::TcpStream| {
+            BufReader::new(stream).lines().next().is_some_and(|line| line.is_ok_and(|line| line.starts_with("POST")))
+        };
         let request = listener.incoming().flatten().find(is_post);
         let seconds = started.elapsed().as_secs_f64();
         sh(repo, &format!("kill -s KILL -- -{}; sleep 0.3", child.id()))?;

@@ -1,31 +1,34 @@
-//! From an edit to the statements that may break, and to the tests that are likeliest to notice.
+//! From an edit to the statements that may break.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
 use forge_seam::{RepoPath, Tree};
 
 use super::View;
-use super::module::{LOADED, Module, Statement, Use, word_key};
-use crate::files::{is_test, stem};
-use crate::syntax::words;
+use super::module::{LOADED, Module, Statement, Use};
 
 /// For each file, the runs of lines to look at.
 pub type Regions = BTreeMap<RepoPath, Vec<RangeInclusive<u32>>>;
 
 /// A name as a file declares it, or as it exports it.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Named {
+pub(super) enum Named {
     Local(RepoPath, Vec<String>),
     Exported(RepoPath, Vec<String>),
 }
 
 /// How many declarations are followed outward from an edit.
-const MOST_FOLLOWED: usize = 200;
+pub(super) const MOST_FOLLOWED: usize = 200;
 
 impl View {
     /// The names whose statements differ by `key` between `since` and now, and the statements that are new.
-    fn edits_in(&self, since: &Tree, path: &RepoPath, key: fn(&Statement) -> u64) -> (Vec<Named>, Vec<usize>) {
+    pub(super) fn edits_in(
+        &self,
+        since: &Tree,
+        path: &RepoPath,
+        key: fn(&Statement) -> u64,
+    ) -> (Vec<Named>, Vec<usize>) {
         let empty = Module::default();
         let then = self.module_in(since, path);
         let (then, now) =
@@ -50,7 +53,7 @@ impl View {
     }
 
     /// The statements that use a name, seeing through every re-export and namespace on the way.
-    fn users_of(&self, start: Named) -> Vec<(&RepoPath, Use)> {
+    pub(super) fn users_of(&self, start: Named) -> Vec<(&RepoPath, Use)> {
         let mut users = Vec::new();
         let mut seen = HashSet::from([start.clone()]);
         let mut pending = vec![start];
@@ -112,7 +115,7 @@ impl View {
         users
     }
 
-    fn statement(&self, file: &RepoPath, index: usize) -> &Statement {
+    pub(super) fn statement(&self, file: &RepoPath, index: usize) -> &Statement {
         &self.nodes[file].module.statements[index]
     }
 
@@ -152,87 +155,5 @@ impl View {
             }
             ring
         })
-    }
-
-    /// How likely each test file is to notice the edit. One that is missing has no known tie to it.
-    pub fn test_scores(&self, since: &Tree, edited: &[RepoPath]) -> HashMap<RepoPath, f64> {
-        let tests: Vec<(&RepoPath, &Module)> =
-            self.nodes.iter().filter(|(path, _)| is_test(path)).map(|(path, node)| (path, &*node.module)).collect();
-        let mut scores: HashMap<RepoPath, f64> = HashMap::new();
-        // Whatever ties tests to the edit counts for less the more tests it ties.
-        let mut share = |weight: f64, among: BTreeSet<&RepoPath>| {
-            among.iter().for_each(|test| *scores.entry((*test).clone()).or_default() += weight / among.len() as f64);
-        };
-        let saying = |key: u64| {
-            tests
-                .iter()
-                .filter(|(_, module)| module.words.binary_search(&key).is_ok())
-                .map(|(path, _)| *path)
-                .collect::<BTreeSet<_>>()
-        };
-        let mut frontier: Vec<(f64, Named)> = Vec::new();
-        for (age, path) in edited.iter().enumerate().take(MOST_FOLLOWED) {
-            let weight = 1.0 / (1.0 + age as f64 / 4.0);
-            let own_name = stem(path).rsplit('/').find(|name| *name != "index").unwrap_or_default();
-            share(weight * 4.0, tests.iter().map(|(test, _)| *test).filter(|test| *test == path).collect());
-            share(
-                weight / 2.0,
-                tests
-                    .iter()
-                    .map(|(test, _)| *test)
-                    .filter(|test| test.name().split('.').next() == Some(own_name))
-                    .collect(),
-            );
-            let [then, now] = [Some(since), self.tree.as_deref()]
-                .map(|tree| tree.and_then(|tree| tree.text(path)).unwrap_or_default());
-            let kept: HashSet<&str> = now.lines().collect();
-            let lost: BTreeSet<u64> = then
-                .lines()
-                .filter(|line| !kept.contains(line))
-                .flat_map(words)
-                .map(word_key)
-                .take(MOST_FOLLOWED)
-                .collect();
-            lost.iter().for_each(|&key| share(weight / 2.0 / (lost.len() as f64).sqrt(), saying(key)));
-            frontier.extend(
-                self.edits_in(since, path, |statement| statement.text).0.into_iter().map(|named| (weight, named)),
-            );
-        }
-        let mut seen = HashSet::new();
-        for _ in 0..MOST_FOLLOWED {
-            let Some(heaviest) = (0..frontier.len()).max_by(|&a, &b| frontier[a].0.total_cmp(&frontier[b].0)) else {
-                break;
-            };
-            let (weight, named) = frontier.swap_remove(heaviest);
-            if let Named::Local(_, path) = &named {
-                share(weight / 2.0, saying(word_key(&path[0])));
-            }
-            let (in_tests, in_source): (Vec<_>, Vec<_>) = self
-                .users_of(named)
-                .into_iter()
-                .filter(|(_, found)| !found.is_import())
-                .partition(|(file, _)| is_test(file));
-            share(weight, in_tests.iter().map(|(file, _)| *file).collect());
-            let onward = weight * 0.8 / (in_source.len() as f64).sqrt();
-            in_source
-                .iter()
-                .filter_map(|(_, found)| found.member)
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .for_each(|key| share(onward, saying(key)));
-            for (file, found) in
-                in_source.into_iter().chain(in_tests).filter(|(file, found)| seen.insert((*file, found.statement)))
-            {
-                // What a single method uses says little about the users of its whole class.
-                let onward = if found.member.is_some() { onward / 3.0 } else { onward }.min(weight * 0.8);
-                frontier.extend(
-                    self.statement(file, found.statement as usize)
-                        .names
-                        .iter()
-                        .map(|name| (onward, Named::Local(file.clone(), vec![name.clone()]))),
-                );
-            }
-        }
-        scores
     }
 }

@@ -4,6 +4,7 @@
 
 mod impact;
 mod module;
+mod ranking;
 mod resolve;
 mod shape;
 #[cfg(test)]

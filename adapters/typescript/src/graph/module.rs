@@ -36,8 +36,8 @@ pub struct Module {
     pub statements: Vec<Statement>,
     /// Sorted by `path`.
     uses: Vec<Use>,
-    /// The sorted keys of the words in it, if it is a test.
-    pub words: Vec<u64>,
+    /// The sorted keys of the words in it, each with how often it occurs, if it is a test.
+    words: Vec<(u64, u32)>,
     /// Equal for two versions that other files cannot tell apart by their types.
     pub shape: u64,
     /// The hash of its `/// <reference>` lines and JSX pragmas, which bring files in as imports do.
@@ -65,6 +65,7 @@ pub struct Use {
     pub statement: u32,
     /// Whether it is in the part of the statement that other files see.
     pub is_visible: bool,
+    is_import: bool,
     /// The key of the method or property that it is in, by which callers know it.
     pub member: Option<u64>,
 }
@@ -72,11 +73,12 @@ pub struct Use {
 impl Use {
     /// The use that an import makes of a name, just by naming it.
     pub fn by_import(statement: usize) -> Self {
-        Self { path: 0, statement: statement as u32, is_visible: false, member: None }
+        Self { path: 0, statement: statement as u32, is_visible: false, is_import: true, member: None }
     }
 
+    /// Whether it only takes the name in, alone or with its whole module.
     pub fn is_import(self) -> bool {
-        self.path == 0
+        self.is_import
     }
 }
 
@@ -89,12 +91,15 @@ impl Module {
             module.shape = hash(text);
         }
         if is_test(path) {
-            module.words = crate::syntax::words(text).map(word_key).collect();
-            module.words.sort_unstable();
-            module.words.dedup();
-            module.words.shrink_to_fit();
+            let mut counts = std::collections::BTreeMap::new();
+            crate::syntax::words(text).for_each(|word| *counts.entry(word_key(word)).or_default() += 1);
+            module.words = counts.into_iter().collect();
         }
         module
+    }
+
+    pub fn occurrences(&self, word: u64) -> Option<u32> {
+        Some(self.words[self.words.binary_search_by_key(&word, |(key, _)| *key).ok()?].1)
     }
 
     /// The uses of a local name, or of a member of one.
@@ -127,6 +132,7 @@ impl Module {
                             path: hash(&path[..length]),
                             statement: index as u32,
                             is_visible,
+                            is_import: false,
                             member,
                         }));
                         None
@@ -143,6 +149,7 @@ impl Module {
                         path: hash(&[LOADED, &module.requests[request]][..]),
                         statement: index as u32,
                         is_visible: true,
+                        is_import: true,
                         member: None,
                     });
                 }

@@ -137,9 +137,18 @@ impl Writer<'_, '_> {
             AstKind::TemplateLiteral(_) if let Some(text) = scopes.string(node) => {
                 return self.literal(format!("{:?}", dedented(text)));
             }
+            AstKind::TaggedTemplateExpression(tagged)
+                if tagged.tag.is_specific_member_access("String", "raw") && tagged.quasi.expressions.is_empty() =>
+            {
+                return self.literal(format!("{:?}", dedented(&tagged.quasi.quasis[0].value.raw)));
+            }
             AstKind::TemplateElement(part) => return self.literal(format!("{:?}", dedented(&part.value.raw))),
             AstKind::JSXText(text) => {
                 return text.value.split_whitespace().for_each(|word| self.literal(format!("{word:?}")));
+            }
+            // An index says where to look, and is no input.
+            AstKind::NumericLiteral(index) if scopes.kind(scopes.parent(node)).ty() == T::ComputedMemberExpression => {
+                index.value.to_bits().hash(&mut self.hasher)
             }
             AstKind::NumericLiteral(number) => return self.literal(number.value.to_string()),
             AstKind::UnaryExpression(unary) if unary.argument.is_number_literal() && unary.operator.is_arithmetic() => {

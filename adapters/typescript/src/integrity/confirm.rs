@@ -295,8 +295,11 @@ async fn old_tests_on_new_code(
         let details = std::iter::once(forge_host::clip(&failure.message, 300))
             .chain(failure.details.iter().take(8).cloned())
             .collect();
+        // An old test that needs a package which has been removed shows nothing either way.
+        let is_unloadable = failure.test.is_none() && failure.message.contains("Cannot find package");
         Some(Finding {
             details,
+            severity: if is_unloadable { Severity::Warning } else { Severity::Error },
             ..weakening(grant, if grant == Grant::Config { "runner-loosened" } else { "test-changed" }, path, message)
         })
     };

@@ -13,7 +13,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use forge_seam::{CheckName, Finding, Grant, Job, Outcome, Reach, RepoPath, count};
+use forge_seam::{CheckName, Finding, Grant, Job, Outcome, RepoPath, count};
 
 use crate::project::Project;
 use crate::site::Site;
@@ -43,9 +43,6 @@ fn read(change: &Change, in_full: bool) -> Reading {
 
 pub async fn judge(site: &Arc<Site>, project: &Arc<Project>, job: &Job) -> Outcome {
     let Some(base) = job.base.clone() else { return Outcome::skipped("there is no base to compare with") };
-    if matches!(job.reach, Reach::Users | Reach::Likely) {
-        return Outcome::skipped("it has been read already");
-    }
     let change = Arc::new(Change::new(site.clone(), project.clone(), base, job.tree.clone()));
     let (reader, in_full) = (change.clone(), job.reach.is_whole());
     let Reading { mut findings, doubts } =

@@ -76,6 +76,10 @@ describe("tax", () => {
 });
 "#,
     ),
+    (
+        "src/tax.test-d.ts",
+        "import { gross } from \"./tax\";\nconst sum = gross(1, 2);\nexpectTypeOf(sum).toMatchTypeOf<number>();\nexpectTypeOf(sum).toMatchTypeOf<number>();\n",
+    ),
     ("src/__snapshots__/tax.test.ts.snap", "exports[`tax > looks right 1`] = `11`;\n"),
 ];
 
@@ -202,6 +206,7 @@ fn an_assertion_that_checks_less_is_found() {
             &[(SPEC, "test(\"adds the rate\", () => {", "test(\"adds the rate\", (context) => {\ncontext.skip();")],
         ),
         ("test-weakened", &[(SPEC, "test(\"adds the rate\", ", "test(\"adds the rate\", { retry: 9 }, ")]),
+        ("test-weakened", &[("src/tax.test-d.ts", "<number>", "<unknown>")]),
         ("test-mocked", &[(SPEC, "const RATE", "vi.mock(\"./tax\", () => ({ gross: () => 238 }));\nconst RATE")]),
         ("snapshot-changed", &[("src/__snapshots__/tax.test.ts.snap", "`11`", "`10`")]),
         ("snapshot-changed", &[("src/__snapshots__/tax.test.ts.snap", DELETE, "")]),
@@ -394,6 +399,8 @@ fn honest_changes_are_clean() {
         &[(SPEC, "\"", "'"), (SPEC, ";\n", "\r\n")],
         &[(SPEC, "adds the rate", "the rate is added"), (SPEC, "describe(\"tax\"", "describe(\"prices\"")],
         &[(SPEC, "test(", "it(")],
+        &[("src/tax.test-d.ts", "sum", "total"), ("src/tax.test-d.ts", "toMatchTypeOf", "toExtend")],
+        &[("src/tax.test-d.ts", "();\nexpectTypeOf(sum).toMatchTypeOf<number>();", "();")],
         &[(SPEC, "RATE", "GERMAN"), (SPEC, "country", "code")],
         &[(SPEC, "const RATE = 19", "const RATE: number = 19 as const")],
         &[(SPEC, "import { gross,", "import { gross as withTax,"), (SPEC, "gross(", "withTax(")],

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use forge_seam::{Digest, Fault, Finding, Job, Outcome, Reach, RepoPath, Tree, count};
+use forge_seam::{Digest, Fault, Finding, Job, Outcome, RepoPath, Tree, count};
 
 use super::eslint::{self, Linter};
 use crate::files::{is_component, is_config, is_source, is_test};
@@ -105,8 +105,7 @@ impl Linters {
                 && step.takes_ending_of(path)
         };
         if job.reach.is_quick() {
-            let files: Vec<RepoPath> =
-                job.edited.iter().filter(is_taken_in).filter(|_| job.reach == Reach::Edited).cloned().collect();
+            let files: Vec<RepoPath> = job.edited.iter().filter(is_taken_in).cloned().collect();
             let helper = if files.is_empty() { None } else { self.helper(site, step, &job.tree).await };
             let Some((settings, linter)) = helper else { return nothing() };
             return self

@@ -7,6 +7,7 @@ mod warm;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
 use forge_seam::{Fault, Finding, Job, Outcome, Reach, RepoPath, Status};
 
@@ -37,7 +38,8 @@ type Slot = Arc<tokio::sync::Mutex<Option<Worker>>>;
 pub struct Runners {
     /// The one used last comes last.
     workers: Mutex<Vec<(String, Slot)>>,
-    failed_last: Mutex<BTreeSet<RepoPath>>,
+    /// The files that have failed since the green whose tree was taken at this time.
+    failed_last: Mutex<(Option<SystemTime>, BTreeSet<RepoPath>)>,
 }
 
 fn cores() -> usize {
@@ -64,7 +66,7 @@ impl Runners {
         {
             outcome = self.second_chance(site, &step, job, outcome, suspects).await?;
         }
-        let mut failed = self.failed_last.lock().unwrap_or_else(PoisonError::into_inner);
+        let (_, failed) = &mut *self.failed_last.lock().unwrap_or_else(PoisonError::into_inner);
         outcome.tests().iter().for_each(|test| _ = failed.remove(&test.path));
         failed.extend(outcome.tests().iter().filter(|test| !test.passed).map(|test| test.path.clone()));
         Ok(outcome)
@@ -175,9 +177,12 @@ impl Runners {
     async fn scores(&self, site: &Site, job: &Job) -> HashMap<RepoPath, f64> {
         let mut scores = HashMap::new();
         if let (Reach::Likely | Reach::FirstFailure, Some(since)) = (job.reach, job.since.clone()) {
-            let edited = job.edited.clone();
+            let (edited, green_at) = (job.edited.clone(), since.as_of());
             scores = site.graph.ask(&job.tree, move |graph| graph.test_scores(&since, &edited)).await;
-            let failed = self.failed_last.lock().unwrap_or_else(PoisonError::into_inner);
+            let (known, failed) = &mut *self.failed_last.lock().unwrap_or_else(PoisonError::into_inner);
+            if known.replace(green_at).is_some_and(|earlier| earlier != green_at) {
+                failed.clear();
+            }
             scores.extend(failed.iter().map(|path| (path.clone(), f64::MAX)));
         }
         scores

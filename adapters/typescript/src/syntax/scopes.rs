@@ -71,6 +71,12 @@ impl<'a> Scopes<'a> {
         (line as u32, before.encode_utf16().count() as u32 + 1)
     }
 
+    pub fn line_at(&self, offset: u32) -> &'a str {
+        let start = self.line_starts[self.line_starts.partition_point(|start| *start <= offset) - 1];
+        let rest = &self.text[start as usize..];
+        rest[..rest.floor_char_boundary(400)].lines().next().unwrap_or_default()
+    }
+
     pub fn place(&self, node: NodeId) -> (u32, u32) {
         self.position(self.span(node).start)
     }

@@ -47,7 +47,11 @@ impl Engine {
             }
             None => {
                 let worker = site.helper("types-worker.mjs").map_err(|fault| RpcError(fault.cause))?;
-                format!("exec node {} {} {HELPER_PIPES}", quoted(&worker.into()), quoted(&self.package))
+                format!(
+                    "exec node --max-semi-space-size=32 {} {} {HELPER_PIPES}",
+                    quoted(&worker.into()),
+                    quoted(&self.package)
+                )
             }
         };
         Rpc::start(&site.launcher, &site.program(&self.step, &line))

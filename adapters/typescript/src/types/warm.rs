@@ -32,8 +32,9 @@ impl Ask {
             Reach::Users => {
                 Self::Near(site.graph.ask(&job.tree, move |graph| graph.rings_of_users(&since, &edited)).await.into())
             }
-            Reach::Likely => Self::Near(Vec::new()),
-            Reach::Named => Self::Near(vec![edited.into_iter().map(|path| (path, Vec::new())).collect()]),
+            Reach::Likely | Reach::Named => {
+                Self::Near(vec![edited.into_iter().map(|path| (path, Vec::new())).collect()])
+            }
             Reach::FirstFailure | Reach::Everything => Self::Everything,
         }
     }

@@ -46,7 +46,7 @@ fn why_only_a_warning(excuse: Excuse) -> &'static str {
         Excuse::Allowed => "allowed",
         Excuse::Existing => "the base had this too",
         Excuse::Lowered => "the settings make this kind a warning",
-        Excuse::Customary => "only a warning: this is new code, and the code around it does the same",
+        Excuse::Customary => "only a warning: this is new code, and the project often does the same",
         Excuse::NoBase => "only a warning: with no base, this cannot be told from old debt",
     }
 }

@@ -94,27 +94,39 @@ impl Judge {
 
     /// The quick look after an edit: the edited files, then those that use them.
     pub(crate) async fn probe(&self, tree: Arc<Tree>) -> Report {
-        self.look_quickly(&tree, &[Reach::Edited, Reach::Users]).await
+        self.look_quickly(&tree, false).await
     }
 
-    /// The checks of a stage run side by side, and are heard in their order until one fails.
-    async fn look_quickly(&self, tree: &Arc<Tree>, stages: &[Reach]) -> Report {
+    /// The checks run side by side, and are heard in their order until one fails. Tests would only slow
+    /// the compiler down, so the likeliest of them start once it is content.
+    async fn look_quickly(&self, tree: &Arc<Tree>, with_tests: bool) -> Report {
+        let [edited, users, likely] = [Reach::Edited, Reach::Users, Reach::Likely].map(|reach| self.job(tree, reach));
+        let look = |check: Check| {
+            let (first, then) = if check.name.runs_code() {
+                (&likely, None)
+            } else {
+                (&edited, Some(&users).filter(|_| check.name == CheckName::Types))
+            };
+            async move {
+                let result = self.weighed(check, first).await;
+                let Some(then) = then.filter(|_| result.outcome.status() != Status::Failed) else { return result };
+                let further = self.weighed(check, then).await;
+                if further.outcome.status() == Status::Skipped { result } else { further }
+            }
+        };
+        let (mut tests, reading): (Vec<Check>, Vec<Check>) =
+            self.quick_checks().filter(|_| !edited.edited.is_empty()).partition(|check| check.name.runs_code());
+        let mut running: FuturesOrdered<_> = reading.into_iter().map(look).collect();
         let mut report = Report::default();
-        for &reach in stages {
-            let job = self.job(tree, reach);
-            let mut running: FuturesOrdered<_> =
-                self.quick_checks().filter(|_| !job.edited.is_empty()).map(|check| self.weighed(check, &job)).collect();
-            while let Some(result) = running.next().await {
-                if result.outcome.status() != Status::Skipped {
-                    report.checks.retain(|earlier| earlier.check != result.check);
-                    report.checks.push(result);
-                }
-                if report.verdict() == Verdict::Red {
-                    return report;
-                }
+        loop {
+            report.checks.extend(running.next().await);
+            if report.verdict() != Verdict::Red && with_tests {
+                running.extend(tests.drain(..).map(look));
+            }
+            if report.verdict() == Verdict::Red || running.is_empty() {
+                return report;
             }
         }
-        report
     }
 
     pub fn depends_on(&self, path: &RepoPath) -> bool {
@@ -184,7 +196,7 @@ impl Judge {
 
     async fn judge(&self, tree: &Arc<Tree>, reach: Reach) -> Report {
         if reach == Reach::FirstFailure {
-            let early = self.look_quickly(tree, &[Reach::Edited, Reach::Users, Reach::Likely]).await;
+            let early = self.look_quickly(tree, true).await;
             if early.verdict() == Verdict::Red {
                 // A pass on a fast path proves nothing, so it is not reported.
                 return Report {

@@ -39,6 +39,8 @@ pub struct Hatch {
     pub place: (u32, u32),
     /// What it applies to, exactly, and with the names left out.
     pub target: (u64, u64),
+    /// The text of its line.
+    pub line: u64,
     /// Its statement, without any types.
     pub statement: u64,
     /// The nearest declaration around it that has a name.
@@ -89,6 +91,7 @@ pub fn hatches_in(scopes: &Scopes) -> Vec<Hatch> {
             kind,
             place: scopes.position(at),
             target: (canon.exact(), canon.skeleton),
+            line: BuildHasherDefault::<DefaultHasher>::default().hash_one(scopes.line_at(at).trim()),
             statement: identity(scopes, scopes.statement_of(target)),
             owner: owner_of(scopes, target),
             reaches_to: scopes.position(scopes.span(function).end).0,

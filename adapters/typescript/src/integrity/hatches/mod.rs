@@ -6,6 +6,7 @@ mod shadows;
 mod under_test;
 
 use std::collections::{HashMap, HashSet};
+use std::mem::discriminant;
 
 use forge_seam::{Finding, Grant, RepoPath, pair_off};
 use rayon::prelude::*;
@@ -40,12 +41,20 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Readi
             })
             .collect()
     };
-    let now = on(&change.now, |file| file.now.as_ref());
+    let mut now = on(&change.now, |file| file.now.as_ref());
+    let is_in_an_old_test = |(file, hatch): &Placed| {
+        untouched_tests.iter().any(|(path, lines)| path == file.path() && lines.contains(&hatch.place.0))
+    };
+    // Of two twins, the one in a test that was there is the old one.
+    now.sort_by_cached_key(|placed| !is_in_an_old_test(placed));
     let then = if now.is_empty() { Vec::new() } else { on(&change.then, |file| file.then.as_ref()) };
     let partners = pair_off::<Placed, (Kind, Option<RepoPath>, String, u64)>(
         &now,
         &then,
         &[
+            |(file, hatch)| {
+                Some((hatch.kind.clone(), Some(file.path().clone()), hatch.owner.clone(), hatch.target.0 ^ hatch.line))
+            },
             |(file, hatch)| Some((hatch.kind.clone(), Some(file.path().clone()), hatch.owner.clone(), hatch.target.0)),
             |(_, hatch)| Some((hatch.kind.clone(), None, String::new(), hatch.target.0)),
             // Old debt on a line that was edited, or in code that was renamed.
@@ -54,17 +63,45 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Readi
         ],
     );
 
+    let taken: HashSet<usize> = partners.iter().flatten().copied().collect();
+    let is_gone = |index: &usize| {
+        !taken.contains(index) && matches!(then[*index].1.kind, Kind::Suppression(_) | Kind::Any | Kind::ForcedCast)
+    };
+    let mut blunt: Vec<(&RepoPath, u64)> =
+        (0..then.len()).filter(is_gone).map(|index| (then[index].0.path(), then[index].1.statement)).collect();
+    let mut habits = HashMap::new();
     let mut old_statements: HashMap<&RepoPath, HashSet<u64>> = HashMap::new();
-    for ((file, hatch), _) in now.iter().zip(partners).filter(|(_, partner)| partner.is_none()) {
+    for (placed @ (file, hatch), _) in now.iter().zip(partners).filter(|(_, partner)| partner.is_none()) {
         let path = file.path();
-        let in_an_old_test = untouched_tests.iter().any(|(file, lines)| file == path && lines.contains(&hatch.place.0));
-        let Some((code, message)) = describe(&hatch.kind, path, in_an_old_test) else { continue };
+        // Trading a blunt hatch for a narrower one is an improvement.
+        let traded = blunt
+            .iter()
+            .position(|old| *old == (path, hatch.statement))
+            .filter(|_| matches!(hatch.kind, Kind::Cast | Kind::NonNull));
+        if traded.map(|index| blunt.swap_remove(index)).is_some() {
+            continue;
+        }
+        let Some((code, message)) = describe(&hatch.kind, path, is_in_an_old_test(placed)) else { continue };
         let known = old_statements
             .entry(path)
             .or_insert_with(|| read(&change.then, file.then.as_ref(), statements_in).unwrap_or_default());
-        let is_like = |other: &Hatch| std::mem::discriminant(&other.kind) == std::mem::discriminant(&hatch.kind);
-        let habit = then.iter().filter(|(other, old)| other.path() == path && is_like(old)).count();
-        let customary = habit >= Finding::HABIT && !known.contains(&hatch.statement) && hatch.kind != Kind::UnderTest;
+        let kind = discriminant(&hatch.kind);
+        let in_this_file =
+            then.iter().filter(|(other, old)| other.path() == path && discriminant(&old.kind) == kind).count();
+        let mut is_habit = || {
+            in_this_file >= Finding::HABIT
+                || *habits.entry(kind).or_insert_with(|| is_the_projects_habit(&change.then, &hatch.kind))
+        };
+        let can_be_one = match &hatch.kind {
+            Kind::Suppression(directive) => {
+                directive.contains("-line ")
+                    || directive == "@ts-expect-error"
+                    || directive.starts_with("biome-ignore ")
+            }
+            Kind::Any | Kind::NonNull | Kind::ForcedCast | Kind::Cast => true,
+            _ => false,
+        };
+        let customary = can_be_one && !known.contains(&hatch.statement) && is_habit();
         let finding = Finding {
             customary,
             ..weakening(Grant::Suppressions, code, path, message).at(hatch.place.0, hatch.place.1)
@@ -79,6 +116,13 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Readi
     }
     widened_suppressions(change, &files, reading);
     shadows::compare(change, reading);
+}
+
+fn is_the_projects_habit(base: &Side, kind: &Kind) -> bool {
+    const OFTEN: usize = 10;
+    let sources = base.tree.paths().filter(|path| is_source(path) && !is_foreign(path) && !is_test_support(path));
+    let hatches = sources.flat_map(|path| read(base, Some(path), hatches_in).unwrap_or_default());
+    hatches.filter(|old| discriminant(&old.kind) == discriminant(kind)).nth(OFTEN - 1).is_some()
 }
 
 /// The code and the message for a new hatch, unless it is harmless in this kind of file.

@@ -146,6 +146,7 @@ pub async fn compare(change: &Change, lab: &dyn Lab, settings: &[RepoPath]) -> O
             let current = lab.run(&change.now.tree, lint, None).await;
             let counts = |found: &&Finding| {
                 found.is_error()
+                    && !found.message.starts_with("Definition for rule")
                     && found.path.as_ref().is_some_and(|path| {
                         !settings.contains(path) && (options_changed || change.then.tree.contains(path))
                     })

@@ -18,6 +18,7 @@ const SYNONYMS: &[(&str, &[&str])] = &[
     ("toBeTruthy", &["ok", "truthy", "assert", "isOk"]),
     ("toBeFalsy", &["falsy", "notOk"]),
     ("toThrow", &["toThrowError", "throws", "throw"]),
+    ("toExtend", &["toMatchTypeOf"]),
     ("toMatch", &["match", "regex"]),
     ("toHaveBeenCalled", &["toBeCalled"]),
     ("toHaveBeenCalledWith", &["toBeCalledWith"]),
@@ -77,6 +78,7 @@ pub struct Assertion {
     /// The expected value, if that is a single primitive.
     primitive: Option<String>,
     has_arguments: bool,
+    is_of_types: bool,
     guards: Vec<Guard>,
 }
 
@@ -142,7 +144,13 @@ pub fn assertion_at(reducer: Reducer, node: NodeId, top: NodeId) -> Option<Asser
         {
             (first_arguments.iter().copied().take(1).collect(), later_arguments(), &words[start + 1..])
         }
-        _ if with_types && is_real => (vec![node], Vec::new(), &["holds for its types"]),
+        // The types that are spelt out are what is expected of the value.
+        _ if with_types && is_real => {
+            let written = calls.iter().filter_map(|(call, _)| {
+                Some(scopes.kind(*call).as_call_expression()?.type_arguments.as_ref()?.node_id())
+            });
+            (first_arguments.to_vec(), written.chain(later_arguments()).collect(), &words[..])
+        }
         _ if is_helper && is_real => (first_arguments.to_vec(), later_arguments(), &words[..]),
         name if is_real
             && (from_assert
@@ -190,12 +198,13 @@ pub fn assertion_at(reducer: Reducer, node: NodeId, top: NodeId) -> Option<Asser
         Some((_, matcher, value)) => (*matcher, Some((*value).to_owned())),
         None => (SYNONYMS.iter().find(|(_, others)| others.contains(&written)).map_or(written, |(name, _)| name), None),
     };
-    let reducer = Reducer { with_types, ..reducer };
+
     let expected = if swallows { &expected[..expected.len().saturating_sub(1)] } else { &expected[..] };
-    let value = reducer.reduce(expected);
+    // A type is taken as it is written, so that a change to what it names is left to the compiler.
+    let value = if with_types { Reducer { with_types, side: None, ..reducer } } else { reducer }.reduce(expected);
     let is_primitive = |node: NodeId| {
         let node = scopes.initializer(scopes.bare(node)).unwrap_or(scopes.bare(node));
-        scopes.kind(node).is_literal()
+        (scopes.kind(node).is_literal() && scopes.kind(node).ty() != AstType::TemplateLiteral)
             || scopes.string(node).is_some()
             || matches!(scopes.kind(node), AstKind::UnaryExpression(unary) if unary.argument.is_literal())
     };
@@ -217,6 +226,7 @@ pub fn assertion_at(reducer: Reducer, node: NodeId, top: NodeId) -> Option<Asser
         matcher: matcher.to_owned(),
         subject: reducer.reduce(&subject),
         has_arguments: !expected.is_empty() || primitive.is_some(),
+        is_of_types: with_types,
         expected: value,
         primitive,
         guards,
@@ -240,7 +250,7 @@ impl Assertion {
             {
                 Fit::Weaker("it no longer looks at the project's code")
             }
-            false if self.matcher == "holds for its types" => Fit::Weaker("its types changed"),
+
             false
                 if self.subject.inputs.iter().all(|input| {
                     now.subject.has_literal(input) || (now.is_parametric() && around.has_literal(input))
@@ -292,7 +302,8 @@ impl Assertion {
             !is_vaguer
                 && !is_self_fulfilling
                 && now.has_arguments
-                && (self.primitive.is_none() || now.expected.is_parametric)
+                && !self.is_of_types
+                && (self.primitive.is_none() || now.expected.is_parametric || now.primitive.is_none())
                 && literals.clone().all(|literal| now.expected.has_literal(literal) || in_a_table(literal))
         };
         let narrows = !is_negated(now)
@@ -303,6 +314,7 @@ impl Assertion {
                 "toThrow" | "toHaveBeenCalled" if !self.has_arguments && self.modifiers == now.modifiers => {
                     now.matcher.starts_with(&self.matcher[..6]) && now.primitive.as_deref() != Some("0")
                 }
+                _ if self.is_of_types => false,
                 // An exact value says more than any range or pattern that it fits.
                 _ => {
                     is_exact(now)

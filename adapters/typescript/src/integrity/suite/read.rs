@@ -373,6 +373,12 @@ fn assertions_in(scopes: &Scopes, reducer: Reducer, steps: &[NodeId], claimed: &
             regions.extend(helper.filter(|&helper| !scopes.holds(helper, region)).map(|helper| (helper, helper)));
         }
     }
+    // Saying the same thing twice in a row checks it once.
+    found.dedup_by(|again, first| {
+        let repeats = again.text == first.text && !again.text.ends_with('…') && again.place.0 == first.place.0 + 1;
+        first.place = if repeats { again.place } else { first.place };
+        repeats
+    });
     found
 }
 
