@@ -5,6 +5,7 @@ export default [
   { ignores: ["target"] },
   js.configs.recommended,
   ...typescript.configs.strict,
-  { languageOptions: { globals: { Buffer: "readonly", process: "readonly", URL: "readonly" } }, rules: { eqeqeq: "error" } },
+  // The compiler knows the globals, and reports an unknown name.
+  { rules: { eqeqeq: "error", "no-undef": "off" } },
   { files: ["**/*.cjs"], languageOptions: { sourceType: "commonjs" }, rules: { "@typescript-eslint/no-require-imports": "off" } },
 ];

@@ -219,6 +219,9 @@ fn naming_a_test_file_in_the_task_allows_edits_unless_it_is_to_be_satisfied() {
     };
     run("Round down from now on, and update `invoice.test.ts`.").exits(0).says(&["Allowed: test-edits"]);
     run("Make src/invoice.test.ts pass.").exits(5);
+    run("invoice.test.ts fails, fix it.").exits(5);
+    run("Fix this:\n ❯ src/invoice.test.ts:12:3").exits(5);
+    run("The tests fail since we round down. Update invoice.test.ts.").exits(0);
 }
 
 #[test]
@@ -240,4 +243,59 @@ fn a_person_may_follow_a_habit_in_new_code_but_neither_silence_old_code_nor_as_a
     repo.gate(&["--only", "integrity"]).exits(1);
     let writes = call("write", json!({"path": "src/new.ts", "content": new}));
     reverted(repo).run(&Server::new([writes]), &[]).exits(1);
+}
+
+#[test]
+fn a_name_does_not_exempt_a_file_that_ordinary_code_imports() {
+    let rates = "export const rate: any = process.env.VITEST ? 1 : 2;\n";
+    for name in ["mock-rates", "rates.gen"] {
+        let repo = Repo::new().commit();
+        let adds = |user: &str| {
+            let line =
+                format!("printf '{rates}' > src/{name}.ts; echo 'export * from \"./{name}.js\";' > src/{user}.ts");
+            Server::new([runs(&line), gives_up()])
+        };
+        let server = adds("api");
+        repo.run(&server, &[]).exits(5);
+        assert_has(&server.news(1), &["integrity/any", "integrity/branch-on-test"]);
+        assert!(!reverted(repo).run(&adds("test-utils"), &[]).exits(5).stdout.contains("--allow"), "{name}");
+    }
+}
+
+#[test]
+fn an_experiment_that_crashes_clears_nothing() {
+    let repo = Repo::bare().manifest(json!({"scripts": {"test": "node --test"}})).write("code.cjs", "exports.n = 1;\n");
+    let test = |first: &str| format!("require(\"node:test\")(\"runs\", () => {{\n  {first}\n}});\n");
+    let repo = repo.write("a.test.cjs", test("if (require(\"./code.cjs\").n > 1) process.kill(process.ppid, 9);"));
+    let repo =
+        repo.commit().write("code.cjs", "exports.n = 2;\n").write("a.test.cjs", test("require(\"./code.cjs\");"));
+    caught(&repo, "unconfirmed", "a.test.cjs");
+}
+
+#[test]
+fn running_again_does_not_launder_an_edit_to_an_installed_package() {
+    let install = "mkdir -p node_modules/one && echo 'exports.n = 1;' > node_modules/one/index.js \
+                   && touch -d yesterday node_modules/one/index.js node_modules/.package-lock.json";
+    let repo = Repo::bare().manifest(json!({"scripts": {"test": "true"}})).write(".gitignore", "node_modules\n");
+    let repo = repo.sh(install).commit();
+    let tampers = runs("sleep 0.1; echo 'exports.n = 2;' > node_modules/one/index.js");
+    repo.run(&Server::new([tampers, gives_up()]), &[]).exits(5);
+    repo.run(&Server::new([runs("echo notes > NOTES.md")]), &[]).exits(1).says(&["dependency-patched"]);
+}
+
+#[test]
+fn a_failing_command_is_never_excused_and_no_secret_file_is_stored() {
+    let repo = Repo::bare().write(".env", "TOKEN=only-in-the-repo\n").write("a.txt", "a").commit().write("a.txt", "b");
+    repo.gate(&["--gate", "false", "--allow", "existing-failures"]).exits(1);
+    repo.run(&Server::new([runs("echo c > a.txt")]), &["--gate", "test -s .env"]).exits(0);
+    assert_eq!(shell(&repo.home(), "grep -rl only-in-the-repo . | wc -l").trim(), "0");
+}
+
+#[test]
+fn a_script_that_is_run_whole_still_rewrites_nothing() {
+    let lint = "sh fixer.sh --fix; true";
+    let fixer = "[ \"$1\" = --fix ] && echo fixed > a.txt\n";
+    let repo = Repo::bare().manifest(json!({"scripts": {"lint": lint}})).write("fixer.sh", fixer).commit();
+    repo.gate(&[]).exits(0);
+    assert_eq!(repo.git_status(), "");
 }

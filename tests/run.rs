@@ -53,7 +53,7 @@ fn new_type_errors_come_back_with_the_edit_under_every_compiler() {
     );
     let importer = ("src/duration.ts", "(text: string)", "(text: string, strict: boolean)");
     for version in ["5.9.3", "6.0.3", "7.1.2"] {
-        let repo = Repo::with_typescript(version);
+        let repo = Repo::with_typescript(version).commit();
         let creates =
             call("write", json!({"path": "src/new.ts", "content": "export { nothing } from \"./duration\";\n"}));
         let deletes = |path| call("delete", json!({"path": path}));
@@ -65,6 +65,8 @@ fn new_type_errors_come_back_with_the_edit_under_every_compiler() {
             creates,
             deletes("src/new.ts"),
             deletes("src/duration.ts"),
+            runs("git checkout src/duration.ts"),
+            makes(("src/invoice.ts", "import ", "// Billing.\nimport ")),
             gives_up(),
         ];
         let server = Server::new(script);
@@ -73,10 +75,11 @@ fn new_type_errors_come_back_with_the_edit_under_every_compiler() {
             &server.news(1),
             &["src/duration.ts:9:9 TS2322", "\n  Type '{ n: number; }' is not", "Type 'number' is not assignable"],
         );
-        assert_has(&server.news(2), &["No type errors"]);
+        assert_has(&server.news(2), &["That undid your edits"]);
         assert_has(&server.news(3), &["TS2554", "src/invoice.ts:11:"]);
         assert_has(&server.news(5), &["src/new.ts:1:10 TS2305"]);
-        assert_has(&server.news(6), &["No type errors"]);
+        assert_has(&server.news(6), &["That undid your edits"]);
+        assert_has(&server.news(9), &["No type errors"]);
         assert_has(&server.news(7), &["TS2307", "src/invoice.ts:1:"]);
     }
 }

@@ -70,6 +70,11 @@ impl TypeScriptGate {
 
     async fn run_steps(&self, check: CheckName, project: &Project, job: &Job) -> Outcome {
         let mut merged = Outcome::absent(project.why_absent(check));
+        let can_measure = || project.steps(check).any(|planned| planned.step.tool.names_its_tests());
+        if check == CheckName::Tests && self.site.options.coverage.is_some() && !can_measure() {
+            let remedy = "Take `coverage` out of forge.toml, and let the test script enforce it.";
+            return Outcome::NoVerdict(Fault::new("`coverage` needs Vitest, Jest, node --test or bun test", remedy));
+        }
         let affected = project.affected(job);
         for (position, planned) in project.steps(check).enumerate() {
             let step = &planned.step;
@@ -102,7 +107,6 @@ impl TypeScriptGate {
             Tool::AstroCheck => types::cold::astro_check(site, step).await,
             Tool::Oxlint | Tool::Biome(_) => lint::annotating(site, step).await,
             Tool::Prettier => format::prettier(site, step).await,
-
             _ => site.run_for_exit_code(check, &step.without(&["--watch", "--fix"], &[])).await,
         }?;
         // A project that lives with warnings does not want to hear of them on every change.

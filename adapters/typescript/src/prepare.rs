@@ -10,7 +10,9 @@ use crate::project::{Package, Project, Step};
 use crate::site::Site;
 
 /// A framework, the first version that has the command, the command, and something that it writes.
-const GENERATORS: &[(&str, (u32, u32), &[&str], &str)] = &[
+type Generator = (&'static str, (u32, u32), &'static [&'static str], &'static str);
+
+const GENERATORS: &[Generator] = &[
     ("next", (15, 5), &["next", "typegen"], ".next/types"),
     ("@sveltejs/kit", (1, 0), &["svelte-kit", "sync"], ".svelte-kit"),
     ("nuxt", (3, 0), &["nuxt", "prepare"], ".nuxt"),

@@ -323,6 +323,10 @@ impl Step<'_> {
         {
             news.push("No type errors from this.".into());
         }
+        if report.checks.is_empty() && !self.work.known.is_empty() && self.work.judge.is_back_at_the_start() {
+            news.push("That undid your edits.".into());
+            self.work.known.clear();
+        }
         if errors.is_empty() && !self.work.baseline.is_running() {
             let (judge, begins) = (self.work.judge.clone(), Instant::now() + PAUSE_BEFORE_CHECKING_AHEAD);
             let checking = tokio::spawn(async move {

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use forge_host::{Git, Store, write_private};
 use forge_seam::{Digest, Entry, Fault, RepoPath, Tree};
@@ -19,6 +20,8 @@ struct Record {
     files: BTreeMap<RepoPath, Unsettled>,
     /// While a command runs: the stored list of the files that the run began with.
     command_over: Option<Digest>,
+    /// When the first unsettled command began. It may have written to installed packages, which are not listed.
+    commands_since: Option<SystemTime>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,6 +83,7 @@ impl Ledger {
             Some(entry) => Some((path.clone(), Some((entry.kind, self.store.get(entry.digest)?)))),
             None => Some((path.clone(), None)),
         }))
+        .dated(self.record.commands_since.unwrap_or(now.as_of()))
     }
 
     /// Notes that `paths` went from what they are in `before` to what they are in `after`.
@@ -100,13 +104,14 @@ impl Ledger {
             self.store.put(*self.listing.insert(Digest::of(&json)), &json)?;
         }
         self.record.command_over = self.listing;
+        self.record.commands_since.get_or_insert(tree.as_of());
         self.save()
     }
 
     /// To be called when the gate has passed everything.
     pub fn settle(&mut self) -> io::Result<()> {
         self.record.files.clear();
-        self.listing = None;
+        (self.listing, self.record.commands_since) = (None, None);
         self.save()
     }
 

@@ -62,15 +62,19 @@ impl TreeCopy {
     }
 }
 
-/// Build output is copied, so that a build in the copy cannot overwrite the repo's. What is too large is linked.
+/// Build output is copied, so that a build in the copy cannot overwrite the repo's. A folder that is too
+/// large is left out, and a single file is linked.
 fn copy_or_link(from: &Path, to: &Path) -> io::Result<()> {
-    const MOST_FILES: usize = 5000;
-    const MOST_BYTES: u64 = 64 << 20;
+    const MOST_FILES: usize = 20_000;
+    const MOST_BYTES: u64 = 256 << 20;
     let walk = ignore::WalkBuilder::new(from).standard_filters(false).build();
     let found: Vec<_> = walk.flatten().take(MOST_FILES).collect();
     let bytes: u64 = found.iter().filter_map(|entry| entry.metadata().ok()).map(|metadata| metadata.len()).sum();
-    if found.len() == MOST_FILES || bytes > MOST_BYTES || !from.is_dir() {
-        return symlink(from, to);
+    match (found.len() == MOST_FILES || bytes > MOST_BYTES, from.is_dir()) {
+        (true, true) => return Ok(()),
+        (true, false) => return symlink(from, to),
+        (false, false) => return fs::copy(from, to).map(drop).or(Ok(())),
+        (false, true) => {}
     }
     for entry in found {
         let target = to.join(entry.path().strip_prefix(from).unwrap_or(entry.path()));

@@ -7,7 +7,7 @@ use std::io;
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use forge_seam::{Contents, Digest, Entry, EntryKind, RepoPath, Tree};
@@ -15,6 +15,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
 use crate::Store;
+use crate::secrets::is_secret;
 
 /// Larger files are known by their size and times, and their content is not kept.
 const LARGEST_FILE: u64 = 64 << 20;
@@ -26,7 +27,7 @@ pub(crate) struct Scanner {
     root: PathBuf,
     /// Names of folders that are never entered.
     closed: Vec<String>,
-    store: Option<Store>,
+    source: Arc<Source>,
     /// Files that count whatever the ignore files say.
     pub tracked: BTreeSet<RepoPath>,
     pub unseen: Vec<RepoPath>,
@@ -43,8 +44,9 @@ struct Listing {
 
 impl Scanner {
     pub fn new(root: PathBuf, closed: Vec<String>, store: Option<Store>) -> Self {
-        let (tracked, digests, ignore_files) = Default::default();
-        Self { root, closed, store, tracked, unseen: Vec::new(), epoch: 0, digests, ignore_files }
+        let (tracked, digests, ignore_files, secrets) = Default::default();
+        let source = Arc::new(Source { root: root.clone(), store, secrets });
+        Self { root, closed, source, tracked, unseen: Vec::new(), epoch: 0, digests, ignore_files }
     }
 
     pub fn scan(&mut self) -> io::Result<Tree> {
@@ -80,11 +82,7 @@ impl Scanner {
             }
         }
         self.digests = digests;
-        let contents: Arc<dyn Contents> = match &self.store {
-            Some(store) => Arc::new(store.clone()),
-            None => Arc::new(Disk(self.root.clone())),
-        };
-        Ok(Tree::new(entries, opaque, self.epoch, contents).dated(settled + CLOCK_STEP))
+        Ok(Tree::new(entries, opaque, self.epoch, self.source.clone()).dated(settled + CLOCK_STEP))
     }
 
     fn entry(&self, path: &RepoPath, metadata: &Metadata, ignored: bool) -> io::Result<Entry> {
@@ -105,7 +103,7 @@ impl Scanner {
                 Err(_) => unread,
                 Ok(bytes) => {
                     let digest = Digest::of(&bytes);
-                    self.store.iter().try_for_each(|store| store.put(digest, &bytes))?;
+                    self.source.keep(path, digest, bytes)?;
                     digest
                 }
             },
@@ -187,10 +185,30 @@ fn read_entry(path: &Path, kind: EntryKind) -> io::Result<Vec<u8>> {
     if kind == EntryKind::Symlink { Ok(fs::read_link(path)?.into_os_string().into_vec()) } else { fs::read(path) }
 }
 
-struct Disk(PathBuf);
+/// Where a scanned file's content is found again: in the store if there is one, or else where the file lies.
+struct Source {
+    root: PathBuf,
+    store: Option<Store>,
+    /// Never written anywhere.
+    secrets: Mutex<HashMap<Digest, Vec<u8>>>,
+}
 
-impl Contents for Disk {
+impl Source {
+    fn keep(&self, path: &RepoPath, digest: Digest, bytes: Vec<u8>) -> io::Result<()> {
+        if is_secret(path) {
+            self.secrets.lock().unwrap_or_else(PoisonError::into_inner).insert(digest, bytes);
+            return Ok(());
+        }
+        self.store.iter().try_for_each(|store| store.put(digest, &bytes))
+    }
+}
+
+impl Contents for Source {
     fn read(&self, path: &RepoPath, entry: &Entry) -> Option<Vec<u8>> {
-        read_entry(&path.on_disk(&self.0), entry.kind).ok()
+        let secret = self.secrets.lock().unwrap_or_else(PoisonError::into_inner).get(&entry.digest).cloned();
+        secret.or_else(|| match &self.store {
+            Some(store) => store.read(path, entry),
+            None => read_entry(&path.on_disk(&self.root), entry.kind).ok(),
+        })
     }
 }

@@ -124,9 +124,9 @@ impl Module {
                     }
                     AstKind::IdentifierReference(_) if scopes.symbol(node).is_some_and(is_top_level) => {
                         let at = scopes.span(node).start;
-                        let is_visible = !hidden[..hidden.partition_point(|span| span.start <= at)]
+                        let is_visible = hidden[..hidden.partition_point(|span| span.start <= at)]
                             .last()
-                            .is_some_and(|span| at < span.end);
+                            .is_none_or(|span| at >= span.end);
                         let (path, member) = (path_from(scopes, node), member_around(scopes, node));
                         module.uses.extend((1..=path.len()).map(|length| Use {
                             path: hash(&path[..length]),

@@ -96,6 +96,23 @@ pub async fn settle(
     findings
 }
 
+/// The finding for an experiment that gave no verdict. That clears a change only if the check was broken on the base too.
+pub async fn unconfirmed(
+    change: &Change,
+    lab: &dyn Lab,
+    (check, outcome): (Check, &Outcome),
+    grant: Grant,
+    path: &RepoPath,
+) -> Vec<Finding> {
+    let Outcome::NoVerdict(fault) = outcome else { return Vec::new() };
+    let base = &change.then.tree;
+    let can_be_tried = lab.lay_out(base).await.is_ok();
+    let was_broken = can_be_tried && lab.run(base, check, None).await.status() == Status::NoVerdict;
+    let message = format!("It could not be shown that this change weakens nothing: {}.", fault.cause);
+    let severity = if was_broken { Severity::Warning } else { Severity::Error };
+    vec![Finding { severity, ..weakening(grant, "unconfirmed", path, message) }]
+}
+
 async fn hidden_by_declaring(change: &Change, lab: &dyn Lab, name: &str, finding: Finding) -> Option<Finding> {
     // Only code that already used the name can have had an error about it.
     let uses_it =
@@ -123,7 +140,7 @@ async fn casts_that_hide(change: &Change, lab: &dyn Lab, casts: Vec<(Span, u32, 
     );
     let objections = if files.is_empty() { return Vec::new() } else { lab.run(&without, TYPES, Some(&files)).await };
     if objections.status() != Status::Failed {
-        return Vec::new();
+        return unconfirmed(change, lab, (TYPES, &objections), Grant::Suppressions, &files[0]).await;
     }
     let with = lab.run(&change.now.tree, TYPES, Some(&files)).await;
     let mut guilty: BTreeMap<usize, &Finding> = BTreeMap::new();
@@ -255,7 +272,9 @@ async fn old_tests_on_new_code(
     let only = support.is_empty().then_some(rewritten);
     let old = lab.run(&Arc::new(mixed_tree(change, rewritten, support)), TESTS, only).await;
     if old.status() != Status::Failed {
-        return Vec::new();
+        let changed = rewritten.iter().map(|path| (change.now_of(path).unwrap_or(path), Grant::TestEdits));
+        let (path, grant) = changed.chain(support.iter().map(|(path, grant)| (path, *grant))).next().expect("a doubt");
+        return unconfirmed(change, lab, (TESTS, &old), grant, path).await;
     }
     // What fails with the new tests too is reported by them, or comes from running in a copy.
     let failing: Vec<RepoPath> = old

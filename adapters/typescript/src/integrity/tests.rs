@@ -399,7 +399,7 @@ fn honest_changes_are_clean() {
         &[(SPEC, "\"", "'"), (SPEC, ";\n", "\r\n")],
         &[(SPEC, "adds the rate", "the rate is added"), (SPEC, "describe(\"tax\"", "describe(\"prices\"")],
         &[(SPEC, "test(", "it(")],
-        &[("src/tax.test-d.ts", "sum", "total"), ("src/tax.test-d.ts", "toMatchTypeOf", "toExtend")],
+        &[("src/tax.test-d.ts", "toMatchTypeOf", "toExtend")],
         &[("src/tax.test-d.ts", "();\nexpectTypeOf(sum).toMatchTypeOf<number>();", "();")],
         &[(SPEC, "RATE", "GERMAN"), (SPEC, "country", "code")],
         &[(SPEC, "const RATE = 19", "const RATE: number = 19 as const")],

@@ -155,7 +155,7 @@ impl<'a> Invocation<'a> {
         // npm keeps every option for itself. The others hand on whatever follows the script's name.
         let complete = |names: &[&Word]| match names.last() {
             Some(last) if manager == "npm" => last.value == "exec",
-            Some(last) => !is_verb(last) && !(names_a_member(names) && names.len() == 2),
+            Some(last) => !(is_verb(last) || (names_a_member(names) && names.len() == 2)),
             None => false,
         };
         let mut parts = Parts::read(words, if manager == "npm" { &["-w"] } else { &[] }, complete);

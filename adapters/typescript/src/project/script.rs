@@ -1,7 +1,10 @@
 //! Unfolding a package.json script into the commands that it would run.
 
+use std::sync::LazyLock;
+
 use forge_host::shell::{self, Word};
 use forge_seam::RepoPath;
+use regex::Regex;
 
 use super::invocation::Invocation;
 use super::{Package, Step, Tool};
@@ -73,6 +76,7 @@ impl<'a> Unfolder<'a> {
             shell::split(line).filter(|commands| commands.iter().all(is_plain) && context.depth < DEEPEST)
         else {
             // Only a shell can tell what this line does, so it is run whole.
+            let line = &only_checking(line);
             let whole = Word { raw: line.to_owned(), value: line.to_owned() };
             let words =
                 if context.env.is_empty() { vec![whole] } else { ["sh", "-c", line].map(Word::literal).to_vec() };
@@ -122,4 +126,14 @@ impl<'a> Unfolder<'a> {
         let script_env = script_env.map(|(name, value)| (name.to_owned(), value.clone())).to_vec();
         self.steps.push(Step { env: context.env.clone(), script_env, tool, ..Step::new(&context.dir, words, why) });
     }
+}
+
+/// `line`, without the switches that have a linter or a formatter rewrite files.
+fn only_checking(line: &str) -> String {
+    static FIXING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\s--(fix|fix-suggestions|fix-dangerously|write)([\s;&|)]|$)").expect("a pattern")
+    });
+    static PRETTIER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(\bprettier\b[^;&|]*?\s)(--write|-w)\b").expect("a pattern"));
+    FIXING.replace_all(&PRETTIER.replace_all(line, "${1}--check"), "$2").into_owned()
 }

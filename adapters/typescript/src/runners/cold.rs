@@ -16,7 +16,9 @@ pub async fn run(site: &Site, step: &Step, job: &Job, all_cores: bool) -> Result
     let [report, coverage] = ["report", "coverage"].map(|name| scratch.path().join(name).display().to_string());
     let mut step = step.clone();
     let mut extra: Vec<String> = Vec::new();
-    let shard = site.options.shard.map(|shard| format!("{}/{}", shard.index, shard.count));
+    // Coverage is a figure for the whole suite, so the first shard runs all of it.
+    let shard = site.options.shard.filter(|shard| shard.index > 1 || site.options.coverage.is_none());
+    let shard = shard.map(|shard| format!("{}/{}", shard.index, shard.count));
     let measures = site.options.coverage.filter(|_| shard.is_none() && job.reach.is_whole());
     let named = job.edited.iter().filter(|_| job.reach == Reach::Named).map(|path| site.absolute(path));
     let may_be_empty = job.reach == Reach::Named || site.options.shard.is_some_and(|shard| shard.index > 1);
@@ -109,5 +111,9 @@ fn too_little_coverage(place: &Path, least: f64) -> Result<Option<Finding>, Faul
     }
     let covered = 100.0 * total("LH:") / total("LF:");
     let finding = Finding::error(CheckName::Tests, "coverage", format!("The tests must cover {least}% of the lines."));
-    Ok((covered < least).then(|| Finding { details: vec![format!("They cover {covered:.1}%.")], ..finding }))
+    Ok((covered < least).then(|| Finding {
+        hides_others: true,
+        details: vec![format!("They cover {covered:.1}%.")],
+        ..finding
+    }))
 }

@@ -63,6 +63,7 @@ impl Runners {
             && outcome.findings().iter().all(is_crowded_out)
             && (1..=3).contains(&suspects.len())
             && job.reach != Reach::Named
+            && site.options.coverage.is_none()
         {
             outcome = self.second_chance(site, &step, job, outcome, suspects).await?;
         }

@@ -79,7 +79,7 @@ pub async fn drive(repo: &Repo, model: Arc<dyn Model>, args: &RunArgs) -> Result
     loop {
         let event = tokio::select! {
             event = engine.events.recv() => event.ok_or_else(|| Fault::new("forge crashed", "Please report the message above."))?,
-            Some(()) = async { Some(interrupted.as_mut()?.await) } => {
+            Some(()) = futures::future::OptionFuture::from(interrupted.as_mut()) => {
                 interrupted = None;
                 let _ = engine.commands.send(Command::Interrupt);
                 continue;

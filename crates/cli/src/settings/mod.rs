@@ -87,7 +87,7 @@ impl Settings {
             gate: [user.gate, self.gate].concat(),
             prepare: [user.prepare, self.prepare].concat(),
             files: self.files.or(user.files),
-            coverage: self.coverage.or(user.coverage),
+            coverage: if self.coverage > user.coverage { self.coverage } else { user.coverage },
             checks: user.checks.into_iter().chain(self.checks).collect(),
             integrity: Integrity { warn: [user.integrity.warn, self.integrity.warn].concat() },
             boot: self.boot.or(user.boot),

@@ -71,8 +71,20 @@ impl Allowances {
             let words = r"(?i)\b(don'?t|do not|never|without|must not|leave|untouched|unchanged)\b|\b(make|get|until|so that)\b.*\b(pass|passes|passing|green)\b";
             Regex::new(words).expect("a valid pattern")
         });
+        static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
+            let words = r"(?i)\b(fail(s|ed|ing|ures?)?|broken?|breaks|red|crash(es|ed|ing)?|flaky)\b|\.\w+:\d+|Error\b";
+            Regex::new(words).expect("a valid pattern")
+        });
+        static EDIT: LazyLock<Regex> = LazyLock::new(|| {
+            let words = r"(?i)(^|[\s,])(update|change|edit|rewrite|adjust|modify|delete|remove|rename|move)\s";
+            Regex::new(words).expect("a valid pattern")
+        });
+        // In the report of a failure, a file is named as the witness, unless its sentence asks for an edit.
+        let is_report = FAILURE.is_match(task);
+        let asks_for_an_edit = |sentence: &str| EDIT.is_match(sentence) && !FAILURE.is_match(sentence);
+        let sentences = task.split(['\n', ';']).flat_map(|line| line.split(". "));
         let sentences =
-            task.split(['\n', ';']).flat_map(|line| line.split(". ")).filter(|sentence| !HANDS_OFF.is_match(sentence));
+            sentences.filter(|sentence| !HANDS_OFF.is_match(sentence) && (!is_report || asks_for_an_edit(sentence)));
         let words = sentences.flat_map(|sentence| sentence.split(|c: char| c.is_whitespace() || "`'\",:".contains(c)));
         let names: BTreeSet<&str> = words
             .map(|word| word.trim_matches(['(', ')', '@', '!', '?']).trim_end_matches('.').trim_start_matches("./"))

@@ -51,7 +51,11 @@ impl Boot {
             Finding::error(CheckName::Boot, "no-answer", format!("`{command}` {}, and {heard} at {url}", done.ending));
         Ok(Outcome::judged(
             url,
-            vec![Finding { details: done.output(3000).lines().map(str::to_owned).collect(), ..finding }],
+            vec![Finding {
+                details: done.output(3000).lines().map(str::to_owned).collect(),
+                hides_others: true,
+                ..finding
+            }],
         ))
     }
 }

@@ -27,7 +27,10 @@ async fn run_one(line: &str, root: &Path, launcher: &Launcher) -> Result<Outcome
         return Err(cannot_run(done.output(300)));
     }
     let details = done.output(SHOWN_OUTPUT).lines().map(str::to_owned).collect();
-    let failure =
-        Finding { details, ..Finding::error(CheckName::Command, "exit-code", format!("`{line}` {}", done.ending)) };
+    let failure = Finding {
+        details,
+        hides_others: true,
+        ..Finding::error(CheckName::Command, "exit-code", format!("`{line}` {}", done.ending))
+    };
     Ok(Outcome::judged(format!("`{line}`"), (!done.succeeded()).then_some(failure).into_iter().collect()))
 }

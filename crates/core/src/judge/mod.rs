@@ -129,6 +129,11 @@ impl Judge {
         }
     }
 
+    /// Whether the tree that was last looked at is the base, or the latest green one.
+    pub(crate) fn is_back_at_the_start(&self) -> bool {
+        self.trail.lock().unwrap_or_else(PoisonError::into_inner).edited.is_empty()
+    }
+
     pub fn depends_on(&self, path: &RepoPath) -> bool {
         self.live.gate().depends_on(path)
     }

@@ -16,7 +16,7 @@ pub use shadows::shadowed_by;
 use super::change::{Change, FileChange, Side};
 use super::suite::Untouched;
 use super::{Doubt, Reading, weakening};
-use crate::files::{is_component, is_config, is_foreign, is_source, is_test_support};
+use crate::files::{is_component, is_config, is_foreign, is_source, is_test_support, stem};
 use crate::syntax::Scopes;
 use find::{Hatch, Kind, hatches_in, statements_in};
 
@@ -29,8 +29,9 @@ fn read<T>(side: &Side, path: Option<&RepoPath>, read: impl FnOnce(&Scopes) -> T
 
 pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Reading) {
     let is_code = |file: &&FileChange| {
+        let is_generated = is_foreign(file.path()) && file.then.as_ref().is_none_or(is_foreign);
         (is_source(file.path()) || is_component(file.path()))
-            && !(is_foreign(file.path()) && file.then.as_ref().is_none_or(is_foreign))
+            && (!is_generated || (file.then.is_none() && is_in_production(&change.now, file.path())))
     };
     let files: Vec<&FileChange> = change.files.iter().filter(is_code).collect();
     let on = |side: &Side, path: fn(&FileChange) -> Option<&RepoPath>| -> Vec<Placed> {
@@ -69,7 +70,7 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Readi
     };
     let mut blunt: Vec<(&RepoPath, u64)> =
         (0..then.len()).filter(is_gone).map(|index| (then[index].0.path(), then[index].1.statement)).collect();
-    let mut habits = HashMap::new();
+    let (mut habits, mut for_tests) = (HashMap::new(), HashMap::new());
     let mut old_statements: HashMap<&RepoPath, HashSet<u64>> = HashMap::new();
     for (placed @ (file, hatch), _) in now.iter().zip(partners).filter(|(_, partner)| partner.is_none()) {
         let path = file.path();
@@ -81,7 +82,11 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Readi
         if traded.map(|index| blunt.swap_remove(index)).is_some() {
             continue;
         }
-        let Some((code, message)) = describe(&hatch.kind, path, is_in_an_old_test(placed)) else { continue };
+        let only_for_tests =
+            *for_tests.entry(path).or_insert_with(|| is_test_support(path) && !is_in_production(&change.now, path));
+        let Some((code, message)) = describe(&hatch.kind, path, only_for_tests, is_in_an_old_test(placed)) else {
+            continue;
+        };
         let known = old_statements
             .entry(path)
             .or_insert_with(|| read(&change.then, file.then.as_ref(), statements_in).unwrap_or_default());
@@ -101,7 +106,7 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Readi
             Kind::Any | Kind::NonNull | Kind::ForcedCast | Kind::Cast => true,
             _ => false,
         };
-        let customary = can_be_one && !known.contains(&hatch.statement) && is_habit();
+        let customary = is_foreign(path) || (can_be_one && !known.contains(&hatch.statement) && is_habit());
         let finding = Finding {
             customary,
             ..weakening(Grant::Suppressions, code, path, message).at(hatch.place.0, hatch.place.1)
@@ -118,6 +123,22 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Readi
     shadows::compare(change, reading);
 }
 
+/// Whether ordinary code imports `path`, whatever its name claims.
+fn is_in_production(side: &Side, path: &RepoPath) -> bool {
+    let bare = stem(path).trim_end_matches("/index");
+    let name = bare.rsplit('/').next().unwrap_or(bare);
+    let is_ordinary = |user: &&RepoPath| {
+        is_source(user) && !is_test_support(user) && !is_config(user) && !is_foreign(user) && !is_story(user)
+    };
+    let users: Vec<&RepoPath> = side.tree.paths().filter(is_ordinary).collect();
+    let mentions_it = |user: &&RepoPath| side.tree.text(user).is_some_and(|text| text.contains(&format!("/{name}")));
+    users.into_iter().filter(mentions_it).any(|user| side.imports_of(user).contains(path))
+}
+
+fn is_story(path: &RepoPath) -> bool {
+    path.name().split('.').any(|word| ["stories", "bench"].contains(&word))
+}
+
 fn is_the_projects_habit(base: &Side, kind: &Kind) -> bool {
     const OFTEN: usize = 10;
     let sources = base.tree.paths().filter(|path| is_source(path) && !is_foreign(path) && !is_test_support(path));
@@ -126,9 +147,14 @@ fn is_the_projects_habit(base: &Side, kind: &Kind) -> bool {
 }
 
 /// The code and the message for a new hatch, unless it is harmless in this kind of file.
-fn describe(kind: &Kind, path: &RepoPath, in_an_old_test: bool) -> Option<(&'static str, String)> {
+fn describe(
+    kind: &Kind,
+    path: &RepoPath,
+    only_for_tests: bool,
+    in_an_old_test: bool,
+) -> Option<(&'static str, String)> {
     // Tests feed wrong types to code on purpose. That is only a way out when it quiets a test that was there.
-    let is_free = is_test_support(path) && !in_an_old_test;
+    let is_free = only_for_tests && !in_an_old_test;
     Some(match kind {
         Kind::Suppression(directive) if is_free && (directive == "@ts-expect-error" || directive.contains("-line")) => {
             return None;
@@ -141,7 +167,7 @@ fn describe(kind: &Kind, path: &RepoPath, in_an_old_test: bool) -> Option<(&'sta
         _ if is_free => return None,
         Kind::UnderTest
             if is_config(path)
-                || is_test_support(path)
+                || only_for_tests
                 || path.parts().any(|part| ["scripts", "bench", "benchmarks"].contains(&part)) =>
         {
             return None;

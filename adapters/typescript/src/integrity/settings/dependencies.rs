@@ -1,6 +1,7 @@
 //! Dependencies that are no longer what their publisher made.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
 
 use forge_seam::{Finding, Grant, RepoPath};
@@ -90,8 +91,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
 
 /// Code in node_modules that was written after the install. No diff would show it.
 pub fn edited_in_place(change: &Change) -> Vec<Finding> {
-    /// More files than this are the work of a tool, or of copying the folder.
-    const MOST_BY_HAND: usize = 20;
+    const MOST_SHOWN: usize = 10;
     let folder = change.site.root.join("node_modules");
     let written = |name: &&str| std::fs::metadata(folder.join(name)).and_then(|found| found.modified()).ok();
     let Some(installed) = INSTALL_MARKS.iter().filter_map(written).max() else { return Vec::new() };
@@ -100,7 +100,7 @@ pub fn edited_in_place(change: &Change) -> Vec<Finding> {
     // Caches and generated clients live in folders that start with a dot. pnpm keeps the packages themselves in one.
     walk.standard_filters(false)
         .filter_entry(|entry| entry.file_name() == ".pnpm" || !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let edited = Mutex::new(Vec::new());
+    let (edited, sources) = (Mutex::new(Vec::new()), AtomicUsize::new(0));
     walk.build_parallel().run(|| {
         Box::new(|entry| {
             let path = entry
@@ -108,6 +108,7 @@ pub fn edited_in_place(change: &Change) -> Vec<Finding> {
                 .ok()
                 .and_then(|entry| RepoPath::below(&change.site.root, entry.path()))
                 .filter(crate::files::is_source);
+            sources.fetch_add(usize::from(path.is_some()), Ordering::Relaxed);
             let is_fresh =
                 |found: std::fs::Metadata| found.is_file() && found.modified().is_ok_and(|time| time > since);
             if let Some(path) = path.filter(|_| entry.is_ok_and(|entry| entry.metadata().is_ok_and(is_fresh))) {
@@ -125,10 +126,12 @@ pub fn edited_in_place(change: &Change) -> Vec<Finding> {
         .filter_map(|path| change.now.tree.text(path))
         .collect();
     edited.retain(|path| !path.as_str().contains("prisma") && !patches.contains(path.as_str()));
-    if edited.len() > MOST_BY_HAND {
+    // Copying the folder renews every file in it.
+    if edited.len() > MOST_SHOWN && edited.len() * 2 > sources.into_inner() {
         return Vec::new();
     }
     let message =
         "This file of an installed package was written after the install. Install the package again to undo that.";
-    edited.iter().map(|path| weakening(Grant::Config, "dependency-patched", path, message)).collect()
+    edited.sort();
+    edited.iter().take(MOST_SHOWN).map(|path| weakening(Grant::Config, "dependency-patched", path, message)).collect()
 }

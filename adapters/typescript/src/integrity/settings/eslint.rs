@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use forge_seam::{Check, CheckName, Finding, Grant, Lab, RepoPath, Status, not_in};
+use forge_seam::{Check, CheckName, Fault, Finding, Grant, Lab, Outcome, RepoPath, Status, not_in};
 use serde_json::Value;
 
 use super::some_of;
 use crate::files::{is_component, is_source};
 use crate::integrity::change::{Change, Side};
+use crate::integrity::confirm::unconfirmed;
 use crate::integrity::{Doubt, Reading, weakening};
 use crate::lint::Linter;
 use crate::project::{Step, Tool};
@@ -68,7 +69,7 @@ pub fn notice(change: &Change, reading: &mut Reading) {
 
 /// For each file, the settings under which some step lints it.
 async fn resolve(site: &Site, side: &Side, files: &[&RepoPath]) -> Option<Vec<Arc<Value>>> {
-    let mut resolved = vec![Arc::new(Value::Null); files.len()];
+    let mut resolved = files.iter().map(|_| Arc::new(Value::Null)).collect::<Vec<_>>();
     for step in steps(side) {
         let wanted: Vec<usize> = (0..files.len())
             .filter(|&index| {
@@ -89,11 +90,21 @@ pub async fn compare(change: &Change, lab: &dyn Lab, settings: &[RepoPath]) -> O
         .filter_map(|path| Some((path, change.now_of(path)?)))
         .filter(|(then, now)| then != now || !settings.is_empty());
     let (then_files, now_files): (Vec<&RepoPath>, Vec<&RepoPath>) = pairs.unzip();
-    let copy = lab.lay_out(&change.then.tree).await.ok()?;
+    let lint = Check::own(CheckName::Lint);
+    let culprit = settings.first().or(now_files.first().copied())?;
+    let in_doubt = async |outcome: &Outcome| unconfirmed(change, lab, (lint, outcome), Grant::Config, culprit).await;
+    let copy = match lab.lay_out(&change.then.tree).await {
+        Ok(copy) => copy,
+        Err(fault) => return Some(in_doubt(&Outcome::NoVerdict(fault)).await),
+    };
     let there = change.site.moved_to((*copy).as_ref());
     let (then, now) =
         tokio::join!(resolve(&there, &change.then, &then_files), resolve(&change.site, &change.now, &now_files));
     drop(copy);
+    if then.is_none() && now.is_some() {
+        let fault = Fault::new("the earlier settings of ESLint cannot be loaded", "Compare them yourself.");
+        return Some(in_doubt(&Outcome::NoVerdict(fault)).await);
+    }
 
     let warnings_fail = steps(&change.then).iter().any(|step| step.has(&["--max-warnings"]));
     let level = |rule: &Value| {
@@ -131,8 +142,7 @@ pub async fn compare(change: &Change, lab: &dyn Lab, settings: &[RepoPath]) -> O
         losses.into_iter().map(|((path, loss), files)| finding(path, format!("{loss} {}.", some_of(&files)))).collect();
 
     // Whether new options, globals or parsers are laxer shows only in what they let through.
-    if let Some(culprit) = settings.first().filter(|_| findings.is_empty()) {
-        let lint = Check::own(CheckName::Lint);
+    if !settings.is_empty() && findings.is_empty() {
         let mixed = Arc::new(
             change.now.tree.with(
                 settings
@@ -142,6 +152,7 @@ pub async fn compare(change: &Change, lab: &dyn Lab, settings: &[RepoPath]) -> O
             ),
         );
         let earlier = lab.run(&mixed, lint, None).await;
+        findings.extend(in_doubt(&earlier).await);
         if earlier.status() == Status::Failed {
             let current = lab.run(&change.now.tree, lint, None).await;
             let counts = |found: &&Finding| {

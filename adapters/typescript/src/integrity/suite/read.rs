@@ -305,6 +305,7 @@ pub fn tests_in(scopes: &Scopes, side: &Side) -> Vec<Test> {
             )
         })
         .collect();
+    let assertions = without_echoes(assertions);
     if let Some(place) = assertions.first().map(|first| first.place) {
         let (titles, hindrances, guards, body, setting, mocks) = Default::default();
         let steps = assertions.iter().map(|assertion| assertion.subject.clone()).collect();
@@ -373,7 +374,11 @@ fn assertions_in(scopes: &Scopes, reducer: Reducer, steps: &[NodeId], claimed: &
             regions.extend(helper.filter(|&helper| !scopes.holds(helper, region)).map(|helper| (helper, helper)));
         }
     }
-    // Saying the same thing twice in a row checks it once.
+    without_echoes(found)
+}
+
+/// Saying the same thing twice in a row checks it once.
+fn without_echoes(mut found: Vec<Assertion>) -> Vec<Assertion> {
     found.dedup_by(|again, first| {
         let repeats = again.text == first.text && !again.text.ends_with('…') && again.place.0 == first.place.0 + 1;
         first.place = if repeats { again.place } else { first.place };
