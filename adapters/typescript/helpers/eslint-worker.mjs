@@ -28,12 +28,15 @@ serve({
   },
 
   /**
-   * @param {{ files: string[] }} query
+   * @param {{ files: string[], text: string | null }} query
    * @param {AbortSignal} signal
    */
-  async lint({ files }, signal) {
+  async lint({ files, text }, signal) {
     const results = [];
-    for (const file of files) if (!signal.aborted) results.push(...(await eslint.lintFiles(file)));
+    for (const filePath of files) {
+      if (signal.aborted) break;
+      results.push(...(await (text === null ? eslint.lintFiles(filePath) : eslint.lintText(text, { filePath }))));
+    }
     return results.map(({ filePath, messages }) => ({ filePath, messages }));
   },
 });

@@ -14,7 +14,7 @@ function send(message) {
  * @param {Record<string, (params: never, signal: AbortSignal) => unknown>} methods
  */
 export function serve(methods) {
-    /** @type {Map<number, AbortController>} */
+  /** @type {Map<number, AbortController>} */
   const running = new Map();
 
   /** @param {{ id: number, method: string, params: never }} call */

@@ -139,6 +139,7 @@ function load(config) {
 
 /** @param {Changes} changes */
 function update({ openProjects, closeProjects, fileNotifications, fileSystem }) {
+  clearTimeout(rehearsal);
   const { invalidateAll, changed = [], created = [], deleted = [] } = fileNotifications;
   snapshot += 1;
   const isRearranged = invalidateAll || created.length + deleted.length > 0;
@@ -209,6 +210,30 @@ function tokenFor(file) {
   };
 }
 
+/** @type {NodeJS.Timeout | undefined} */
+let rehearsal;
+let roundsLeft = 12;
+
+/**
+ * Taking in an edit runs other code than a first check does, and that is slow until V8 has seen it a few times.
+ * So while nobody asks, a file is given a line end and then its own text again.
+ * @param {number} project
+ */
+function rehearseWhenIdle(project) {
+  clearTimeout(rehearsal);
+  rehearsal = setTimeout(() => {
+    const { parsed, service } = projects.get(project) ?? {};
+    const name = parsed?.fileNames[(roundsLeft * 7919) % parsed.fileNames.length];
+    const text = name && known.get(name)?.text;
+    if (roundsLeft-- <= 0 || !name || !text) return;
+    for (const version of [`${text}\n`, text]) {
+      known.set(name, { version: ++snapshot, text: version });
+      service?.getProgram();
+    }
+    rehearseWhenIdle(project);
+  }, 250).unref();
+}
+
 /** @param {(program: TS.Program, file: TS.SourceFile | undefined, token: TS.CancellationToken, nodes?: TS.Node[]) => readonly TS.Diagnostic[]} ask */
 function diagnostics(ask) {
   return (/** @type {Query} */ query) => {
@@ -222,7 +247,9 @@ function diagnostics(ask) {
       return ask(program, file, token, nodes.length > 0 ? nodes : undefined);
     };
     const files = query.files?.flatMap((name) => program.getSourceFile(name) ?? []);
-    return (files?.flatMap(inFile) ?? ask(program, undefined, token)).map(describe);
+    const found = files?.flatMap(inFile) ?? ask(program, undefined, token);
+    if (roundsLeft > 0) rehearseWhenIdle(query.project);
+    return found.map(describe);
   };
 }
 

@@ -41,6 +41,8 @@ fn lock(waiting: &Mutex<Waiting>) -> MutexGuard<'_, Waiting> {
 /// The redirections that give a helper script its pipes as descriptors 3 and 4, where nothing that the
 /// project's code prints or reads can disturb them.
 pub const HELPER_PIPES: &str = "3<&0 4>&1 </dev/null 1>&2";
+/// Node for a helper that must answer at once after a long pause: it keeps compiled code, and collects less often.
+pub const WARM_NODE: &str = "node --max-semi-space-size=32 --no-flush-bytecode";
 
 impl Rpc {
     pub fn start(launcher: &Launcher, program: &Program) -> Result<Self, RpcError> {

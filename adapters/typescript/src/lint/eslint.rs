@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::detect::{installed, version_of};
 use crate::project::Step;
-use crate::rpc::{HELPER_PIPES, Rpc, RpcError};
+use crate::rpc::{HELPER_PIPES, WARM_NODE, Rpc, RpcError};
 use crate::site::{Site, crashed, failure_of, judged_or_crashed};
 use forge_seam::count;
 
@@ -143,7 +143,7 @@ impl Linter {
         step.value_of(&["--ignore-path"]).into_iter().for_each(|file| options["ignorePath"] = file.into());
         let arguments = [site.helper("eslint-worker.mjs").map_err(|fault| RpcError(fault.cause))?, options.to_string()]
             .map(Word::literal);
-        let line = format!("exec node {} {HELPER_PIPES}", forge_host::shell::join(&arguments));
+        let line = format!("exec {WARM_NODE} {} {HELPER_PIPES}", forge_host::shell::join(&arguments));
         let is_legacy = installed(&step.dir.on_disk(&site.root), "eslint")
             .is_some_and(|folder| version_of(&folder).0 < 9)
             && !step.has(&["--ext"]);
@@ -163,6 +163,11 @@ impl Linter {
 
     /// `None` if a rule looks at other files, of which a long-lived process would have an outdated view.
     pub async fn lint(&self, site: &Site, files: &[RepoPath]) -> Option<Vec<Finding>> {
+        self.lint_as(site, files, None).await
+    }
+
+    /// The same, with `text` in place of what the files hold.
+    pub async fn lint_as(&self, site: &Site, files: &[RepoPath], text: Option<&str>) -> Option<Vec<Finding>> {
         let names: Vec<String> = files.iter().map(|path| site.absolute(path)).collect();
         let settings = self
             .settings(&names)
@@ -171,7 +176,7 @@ impl Linter {
             .filter(|all| !self.is_legacy && all.iter().all(|settings| is_local(settings)))?;
         let taken_in: Vec<&String> =
             names.iter().zip(settings).filter(|(_, settings)| !settings.is_null()).map(|(name, _)| name).collect();
-        Some(findings_in(site, self.rpc.call("lint", json!({"files": taken_in})).await.ok()?))
+        Some(findings_in(site, self.rpc.call("lint", json!({"files": taken_in, "text": text})).await.ok()?))
     }
 
     /// The resolved rules for each file, or null for one that ESLint leaves out.

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod eslint;
+mod excerpt;
 mod warm;
 
 pub use annotations::{annotating, findings_in};

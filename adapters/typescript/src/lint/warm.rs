@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use forge_seam::{Digest, Fault, Finding, Job, Outcome, RepoPath, Tree, count};
+use forge_seam::{Digest, Fault, Finding, Job, Outcome, Reach, RepoPath, Tree, count};
 
 use super::eslint::{self, Linter};
+use super::excerpt::Excerpt;
 use crate::files::{is_component, is_config, is_source, is_test};
 use crate::project::Step;
 use crate::site::Site;
@@ -90,30 +91,42 @@ impl Linters {
         let samples: Vec<&RepoPath> =
             tree.paths().filter(|path| is_code(path) && !is_test(path) && step.is_pointed_at(path)).collect();
         let samples: Vec<RepoPath> =
-            samples.iter().step_by(samples.len() / 12 + 1).map(|path| (*path).clone()).collect();
+            samples.iter().step_by(samples.len() / 24 + 1).map(|path| (*path).clone()).collect();
         if let Some((_, linter)) = self.helper(site, step, tree).await {
             drop(linter.lint(site, &samples).await);
         }
     }
 
-    pub async fn run(&self, site: &Site, step: &Step, job: &Job) -> Result<Outcome, Fault> {
-        let nothing = || Ok(Outcome::skipped("it has no fast path here"));
+    /// The first look takes small files whole and large ones in part, and the second takes the large ones whole.
+    async fn look_at_edits(&self, site: &Site, step: &Step, job: &Job) -> Option<Outcome> {
+        const LARGE_FILE: usize = 8 << 10;
         let is_taken_in = |path: &&RepoPath| {
             job.tree.contains(path)
                 && (is_source(path) || is_component(path))
                 && step.is_pointed_at(path)
                 && step.takes_ending_of(path)
         };
-        if job.reach.is_quick() {
-            let files: Vec<RepoPath> = job.edited.iter().filter(is_taken_in).cloned().collect();
-            let helper = if files.is_empty() { None } else { self.helper(site, step, &job.tree).await };
-            let Some((settings, linter)) = helper else { return nothing() };
-            return self
-                .lint_again(site, step, &linter, settings, &files, &job.tree)
-                .await
-                .map_or_else(nothing, |findings| Ok(Outcome::judged(count(files.len(), "file"), findings)));
+        let is_large = |path: &RepoPath| is_source(path) && job.tree.raw(path).is_some_and(|raw| raw.len() > LARGE_FILE);
+        let (large, small): (Vec<_>, Vec<_>) = job.edited.iter().filter(is_taken_in).cloned().partition(is_large);
+        let (whole, in_part) = if job.reach == Reach::Edited { (small, large) } else { (large, Vec::new()) };
+        let files = Some(whole.len() + in_part.len()).filter(|files| *files > 0)?;
+        let (settings, linter) = self.helper(site, step, &job.tree).await?;
+        let mut findings = self.lint_again(site, step, &linter, settings, &whole, &job.tree).await?;
+        let since = job.since.clone().unwrap_or_else(|| job.tree.clone());
+        for (path, lines) in site.graph.ask(&job.tree, move |graph| graph.edited_regions(&since, &in_part)).await {
+            if let Some(excerpt) = Excerpt::of(&path, &job.tree.text(&path)?, &lines) {
+                let found = linter.lint_as(site, &[path], Some(&excerpt.text)).await?;
+                findings.extend(found.into_iter().filter(|finding| excerpt.vouches_for(finding)));
+            }
         }
-        // A single run has nothing to gain from a helper.
+        Some(Outcome::judged(count(files, "file"), findings))
+    }
+
+    pub async fn run(&self, site: &Site, step: &Step, job: &Job) -> Result<Outcome, Fault> {
+                if job.reach.is_quick() {
+            return Ok(self.look_at_edits(site, step, job).await.unwrap_or(Outcome::skipped("it has no fast path here")));
+        }
+// A single run has nothing to gain from a helper.
         let has_helper = self.states().get(&step.key()).is_some_and(|state| state.helper.is_some());
         let helper = if has_helper { self.helper(site, step, &job.tree).await } else { None };
         let Some((settings, linter)) = helper else { return Ok(eslint::run(site, step, None).await?.0) };

@@ -6,7 +6,7 @@ use forge_host::shell::Word;
 
 use crate::detect::{installed, platform, version_of};
 use crate::project::{Manifest, Step};
-use crate::rpc::{HELPER_PIPES, Rpc, RpcError};
+use crate::rpc::{HELPER_PIPES, WARM_NODE, Rpc, RpcError};
 use crate::site::Site;
 
 /// An installed TypeScript that can be kept warm.
@@ -48,7 +48,7 @@ impl Engine {
             None => {
                 let worker = site.helper("types-worker.mjs").map_err(|fault| RpcError(fault.cause))?;
                 format!(
-                    "exec node --max-semi-space-size=32 {} {} {HELPER_PIPES}",
+                    "exec {WARM_NODE} {} {} {HELPER_PIPES}",
                     quoted(&worker.into()),
                     quoted(&self.package)
                 )

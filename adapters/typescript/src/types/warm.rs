@@ -1,11 +1,13 @@
 //! What to ask a warm compiler, and in which order, so that it finds red first and does nothing twice.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use forge_seam::{Finding, Job, Reach, RepoPath};
 
 use super::server::{Kind, Program, Server};
+use crate::files::is_test;
 use crate::graph::Regions;
 use crate::project::TsConfig;
 use crate::rpc::RpcError;
@@ -13,8 +15,10 @@ use crate::site::Site;
 
 /// A quick look at the users of an edit ends after this long. The whole check covers the rest.
 const PATIENCE: Duration = Duration::from_secs(2);
-/// A file up to this size is checked whole, since that costs little more than a part of it.
-const SMALL_FILE: u32 = 150;
+/// Once there is an error, the other users are only named after this long.
+const PATIENCE_ONCE_RED: Duration = Duration::from_millis(15);
+/// A file up to this many bytes is checked whole, since that costs little more than a part of it.
+const SMALL_FILE: usize = 6000;
 
 pub enum Ask {
     /// Sets of statements, nearest first. A file with no regions is meant whole.
@@ -68,39 +72,65 @@ impl Ask {
                     }
                 }
             }
-            Self::Near(rings) => {
+                        Self::Near(rings) => {
                 for ring in rings {
-                    let regions: Vec<_> =
-                        programs.iter().flat_map(|program| ring.iter().map(move |region| (program, region))).collect();
-                    for (program, (path, lines)) in regions {
-                        if program.files.contains(path) && (job.reach != Reach::Users || started.elapsed() < PATIENCE) {
-                            // Only a whole file shows what is unused in it.
-                            let is_small = lines.iter().all(|lines| *lines.end() < SMALL_FILE)
-                                && job.tree.raw(path).is_some_and(|bytes| bytes.len() < SMALL_FILE as usize * 40);
-                            let lines = if is_small || (job.reach == Reach::Edited && program.minds_unused) {
-                                &[][..]
-                            } else {
-                                lines
-                            };
-                            let mut errors = server.diagnostics(program, Kind::Syntactic, Some(&[path]), &[]).await?;
-                            if errors.is_empty() {
-                                errors = server.diagnostics(program, Kind::Semantic, Some(&[path]), lines).await?;
-                            }
-                            findings.extend(errors);
-                            checked.insert(path);
+                    let mut places = places_in(ring, programs, job).into_iter();
+                    let mut deadline = (job.reach == Reach::Users).then_some(started + PATIENCE);
+                    while deadline.is_none_or(|deadline| Instant::now() < deadline)
+                        && let Some((program, path, lines)) = places.next()
+                    {
+                        let mut errors = server.diagnostics(program, Kind::Syntactic, Some(&[path]), &[]).await?;
+                        if errors.is_empty() {
+                            errors = server.diagnostics(program, Kind::Semantic, Some(&[path]), lines).await?;
+                        }
+                        findings.extend(errors);
+                        checked.insert(path);
+                        if !findings.is_empty() {
+                            deadline = deadline.map(|deadline| deadline.min(Instant::now() + PATIENCE_ONCE_RED));
                         }
                     }
-                    if !findings.is_empty() {
+                    if let Some(last) = findings.last_mut() {
+                        last.details.extend(not_looked_at(places));
                         break;
                     }
                 }
             }
         }
-        // A file that several programs share is reported by each.
+// A file that several programs share is reported by each.
         findings.sort_by(|a, b| (&a.path, a.line, a.column, &a.message).cmp(&(&b.path, b.line, b.column, &b.message)));
         findings.dedup();
         Ok((checked.len(), findings))
     }
+}
+
+type Place<'a> = (&'a Program, &'a RepoPath, &'a [RangeInclusive<u32>]);
+
+/// The parts to check, one at a time. No lines stand for the whole file.
+fn places_in<'a>(ring: &'a Regions, programs: &'a [Program], job: &Job) -> Vec<Place<'a>> {
+    let mut places: Vec<Place> = Vec::new();
+    for (path, lines) in ring {
+        let is_small = job.tree.raw(path).is_some_and(|bytes| bytes.len() < SMALL_FILE);
+        for program in programs.iter().filter(|program| program.files.contains(path)) {
+            // Only a whole file shows what is unused in it.
+            if is_small || lines.is_empty() || (job.reach == Reach::Edited && program.minds_unused) {
+                places.push((program, path, &[]));
+            } else {
+                let at_a_time = if job.reach == Reach::Users { 1 } else { lines.len() };
+                places.extend(lines.chunks(at_a_time).map(|lines| (program, path, lines)));
+            }
+        }
+    }
+    places.sort_by_key(|(_, path, lines)| (is_test(path), lines.iter().map(|lines| lines.clone().count()).sum::<usize>()));
+    places
+}
+
+fn not_looked_at<'a>(places: impl ExactSizeIterator<Item = Place<'a>>) -> Option<String> {
+    const MOST_NAMED: usize = 12;
+    let rest = places.len().saturating_sub(MOST_NAMED);
+    let name = |(_, path, lines): Place| lines.first().map_or(path.to_string(), |lines| format!("{path}:{}", lines.start()));
+    let names: Vec<String> = places.take(MOST_NAMED).map(name).collect();
+    let more = if rest > 0 { format!(" and {rest} more") } else { String::new() };
+    (!names.is_empty()).then(|| format!("Also using what changed, and not checked yet: {}{more}", names.join(", ")))
 }
 
 /// Asks in the order of tsc itself, which stops after the first kind that has errors.

@@ -97,39 +97,37 @@ impl Judge {
         self.look_quickly(&tree, false).await
     }
 
-    /// The checks run side by side, and are heard in their order until one fails. Tests would only slow
-    /// the compiler down, so the likeliest of them start once it is content.
+        /// Looks ever further from the edit, until a check fails. The looks of one round run side by side, and are
+    /// heard in their order.
     async fn look_quickly(&self, tree: &Arc<Tree>, with_tests: bool) -> Report {
         let [edited, users, likely] = [Reach::Edited, Reach::Users, Reach::Likely].map(|reach| self.job(tree, reach));
-        let look = |check: Check| {
-            let (first, then) = if check.name.runs_code() {
-                (&likely, None)
-            } else {
-                (&edited, Some(&users).filter(|_| check.name == CheckName::Types))
-            };
-            async move {
-                let result = self.weighed(check, first).await;
-                let Some(then) = then.filter(|_| result.outcome.status() != Status::Failed) else { return result };
-                let further = self.weighed(check, then).await;
-                if further.outcome.status() == Status::Skipped { result } else { further }
-            }
-        };
-        let (mut tests, reading): (Vec<Check>, Vec<Check>) =
-            self.quick_checks().filter(|_| !edited.edited.is_empty()).partition(|check| check.name.runs_code());
-        let mut running: FuturesOrdered<_> = reading.into_iter().map(look).collect();
+        let round = |takes: &dyn Fn(CheckName) -> bool| self.quick_checks().filter(|check| takes(check.name)).collect::<Vec<_>>();
+        let rounds: [Vec<(Check, &Job)>; 3] = [
+            round(&|name| !name.runs_code()).into_iter().map(|check| (check, &edited)).collect(),
+            round(&|name| name == CheckName::Types).into_iter().map(|check| (check, &users)).collect(),
+            round(&|name| name == CheckName::Lint || (with_tests && name.runs_code()))
+                .into_iter()
+                .map(|check| (check, if check.name.runs_code() { &likely } else { &users }))
+                .collect(),
+        ];
         let mut report = Report::default();
-        loop {
-            report.checks.extend(running.next().await);
-            if report.verdict() != Verdict::Red && with_tests {
-                running.extend(tests.drain(..).map(look));
-            }
-            if report.verdict() == Verdict::Red || running.is_empty() {
-                return report;
+        for round in rounds.into_iter().filter(|_| !edited.edited.is_empty()) {
+            let mut running: FuturesOrdered<_> = round.into_iter().map(|(check, job)| self.weighed(check, job)).collect();
+            while let Some(result) = running.next().await {
+                match report.checks.iter_mut().find(|earlier| earlier.check == result.check) {
+                    Some(earlier) if result.outcome.status() != Status::Skipped => *earlier = result,
+                    Some(_) => {}
+                    None => report.checks.push(result),
+                }
+                if report.verdict() == Verdict::Red {
+                    return report;
+                }
             }
         }
+        report
     }
 
-    /// Whether the tree that was last looked at is the base, or the latest green one.
+/// Whether the tree that was last looked at is the base, or the latest green one.
     pub(crate) fn is_back_at_the_start(&self) -> bool {
         self.trail.lock().unwrap_or_else(PoisonError::into_inner).edited.is_empty()
     }
