@@ -118,6 +118,13 @@ impl Repo {
         shell(&self.root, "git status --porcelain")
     }
 
+    /// Writes a file among the user's own settings.
+    pub fn with_user_file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
+        std::fs::create_dir_all(self.home()).unwrap();
+        std::fs::write(self.home().join(name), content).unwrap();
+        self
+    }
+
     pub fn home(&self) -> PathBuf {
         self.scratch.path().join("home")
     }

@@ -12,6 +12,8 @@ use super::Swap;
 pub enum Step {
     /// A status line with headers, and the body.
     Http(String, Vec<u8>),
+    /// The start of a stream, and then silence until the client hangs up.
+    Stalls(String),
     /// Decided when the request is there, from what is new in it.
     Later(Box<dyn FnOnce(&str) -> Step + Send>),
 }
@@ -160,6 +162,10 @@ fn answer(mut stream: TcpStream, state: &Mutex<State>) -> Option<()> {
             Step::Later(decide) => {
                 let news = news_in(state.lock().unwrap().requests.last()?);
                 step = decide(&news);
+            }
+            Step::Stalls(body) => {
+                write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n{body}").ok()?;
+                return stream.read(&mut [0]).ok().map(drop);
             }
             Step::Http(head, body) => {
                 write!(stream, "HTTP/1.1 {head}\r\nConnection: close\r\n\r\n").ok()?;

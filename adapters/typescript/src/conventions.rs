@@ -11,6 +11,10 @@ use crate::project::{Manager, Manifest, parse_json};
 pub struct Conventions;
 
 impl ConventionProvider for Conventions {
+    fn guards(&self) -> &[&str] {
+        &[forge_rule_packs::TYPESCRIPT_GUARDS]
+    }
+
     fn briefing(&self, root: &Path) -> String {
         const MOST_NAMES: usize = 25;
         let manifest = Manifest::on_disk(root);

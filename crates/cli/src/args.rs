@@ -65,6 +65,18 @@ pub struct RunArgs {
     pub checks: CheckArgs,
     #[command(flatten)]
     pub model: ModelArgs,
+    /// Stop as red after this many replies
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub max_turns: Option<u64>,
+    /// Stop as red once this many tokens have gone in and out
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub max_tokens: Option<u64>,
+    /// Stop as red once this much is spent; needs a price in the model's profile
+    #[arg(long, value_name = "DOLLARS", value_parser = dollars)]
+    pub max_cost: Option<f64>,
+    /// Stop as red after this long
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub max_seconds: Option<u32>,
     /// Save the model's replies to FILE
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
@@ -126,6 +138,10 @@ pub enum GateFormat {
 fn check_name(text: &str) -> Result<CheckName, String> {
     let named = CheckName::ALL.into_iter().find(|name| name.as_str().eq_ignore_ascii_case(text));
     named.ok_or_else(|| format!("the checks are {}", CheckName::ALL.map(CheckName::as_str).join(", ")))
+}
+
+fn dollars(text: &str) -> Result<f64, &'static str> {
+    text.trim_start_matches('$').parse().ok().filter(|amount| *amount > 0.0).ok_or("give an amount such as 0.50")
 }
 
 fn shard(text: &str) -> Result<Shard, &'static str> {

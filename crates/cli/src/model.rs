@@ -1,8 +1,10 @@
 //! Choosing the model.
 
 use std::ffi::OsString;
+use std::sync::Arc;
 
-use forge_model::{Endpoint, LOCAL_SERVERS, PROVIDERS, find_local, provider_at};
+use forge_core::Models;
+use forge_model::{Client, Endpoint, Fallback, LOCAL_SERVERS, Model, PROVIDERS, Profile, find_local, provider_at};
 
 use crate::args::ModelArgs;
 use crate::exit::Failure;
@@ -32,6 +34,7 @@ impl Wishes {
             name: args.model.clone().or_else(|| variable("FORGE_MODEL")).or_else(|| settings.name.clone()),
             api_key: variable(KEY_VARIABLE).or(stored_key),
             base_url: base_url.or_else(|| settings.base_url.clone()),
+            ..settings.clone()
         })
     }
 
@@ -40,8 +43,39 @@ impl Wishes {
         self.0.base_url.is_some() || (self.0.name.is_some() && provider_keys().next().is_some())
     }
 
+    pub fn profile(&self, model: &str) -> Profile {
+        let named = self.0.profiles.iter().find(|(name, _)| name.eq_ignore_ascii_case(model));
+        named.map(|(_, profile)| profile).or(self.0.profiles.get("*")).cloned().unwrap_or_default()
+    }
+
+    /// A client for `model`, on the server that its profile names, or else on `usual`.
+    pub fn client(&self, model: &str, usual: &Endpoint) -> Result<Client, Failure> {
+        let profile = self.profile(model);
+        let elsewhere = profile.base_url.as_ref().filter(|base_url| **base_url != usual.base_url);
+        let endpoint = elsewhere.map_or_else(
+            || Endpoint { key: profile.api_key.clone().or(usual.key.clone()), ..usual.clone() },
+            |url| own_endpoint(url, &profile),
+        );
+        Client::new(&endpoint, model, profile).map_err(|error| Failure::model(&error))
+    }
+
+    pub fn models(&self, choice: &Choice) -> Result<Models, Failure> {
+        let one = |name: &String| Ok(Arc::new(self.client(name, &choice.endpoint)?) as Arc<dyn Model>);
+        let others = self.0.fallback.iter().map(one).collect::<Result<Vec<_>, Failure>>()?;
+        Ok(Models {
+            code: Arc::new(Fallback::new(one(&choice.model)?, others)),
+            expert: self.0.expert.as_ref().map(one).transpose()?,
+            compact: self.0.compact.as_ref().map(one).transpose()?,
+        })
+    }
+
     pub async fn choose(&self) -> Result<Choice, Failure> {
-        let ModelSettings { name, base_url, api_key } = self.0.clone();
+        if let Some((model, profile)) = self.0.name.clone().map(|name| (name.clone(), self.profile(&name)))
+            && let Some(base_url) = profile.base_url.as_ref().filter(|_| self.0.base_url.is_none())
+        {
+            return Ok(Choice { endpoint: own_endpoint(base_url, &profile), model, because: None });
+        }
+        let ModelSettings { name, base_url, api_key, .. } = self.0.clone();
         if let Some(base_url) = base_url {
             if !base_url.starts_with("http://") && !base_url.starts_with("https://") {
                 return Err(Failure::usage(
@@ -73,7 +107,8 @@ impl Wishes {
 
     /// Every key that must not reach a model or its commands.
     pub fn keys(&self) -> Vec<String> {
-        self.0.api_key.iter().cloned().chain(provider_keys().map(|(_, key)| key)).collect()
+        let in_profiles = self.0.profiles.values().filter_map(|profile| profile.api_key.as_ref());
+        self.0.api_key.iter().chain(in_profiles).cloned().chain(provider_keys().map(|(_, key)| key)).collect()
     }
 
     /// The environment variables that hold one of those keys, under whatever name.
@@ -92,6 +127,12 @@ impl Wishes {
             .chain(copies)
             .collect()
     }
+}
+
+/// The usual key goes to no other server.
+fn own_endpoint(base_url: &str, profile: &Profile) -> Endpoint {
+    let key = profile.api_key.clone().or_else(|| variable(provider_at(base_url)?.key_variable));
+    Endpoint { base_url: base_url.to_owned(), key }
 }
 
 /// Without a model, only forge's own key is withheld: the project's tests may need the others.

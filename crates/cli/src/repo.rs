@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use forge_core::{Allowances, GateSettings, Stack};
+use forge_core::{Allowances, GateSettings, Guard, Stack};
 use forge_host::{Launcher, Store, Workspace};
 use forge_seam::{Digest, Fault, GateOptions, Grant, RepoPath, StackAdapter};
 use forge_typescript::TypeScript;
@@ -14,6 +14,9 @@ use crate::exit::Failure;
 use crate::home::Home;
 use crate::report::Spinner;
 use crate::settings::{REPO_FILE, Settings, audit};
+
+pub const LEDGER_FILE: &str = "unsettled.json";
+const LARGEST_STORE: u64 = 1 << 30;
 
 pub struct Repo {
     pub root: PathBuf,
@@ -90,6 +93,36 @@ impl Repo {
             Failure::usage(format!("cannot use {}: {error}", folder.display()), "Set FORGE_HOME to a writable folder.")
         };
         Store::open(folder.clone()).map_err(unusable)
+    }
+
+    /// Keeps the store to its size, once a day. What an unfinished run of any repo needs stays.
+    pub fn prune_store(&self) {
+        let mark = self.home.state.join("pruned");
+        let age = std::fs::metadata(&mark).and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
+        if age.is_none_or(|age| age.as_secs() > 24 * 60 * 60) && std::fs::write(&mark, "\n").is_ok() {
+            let repos = std::fs::read_dir(self.home.state.join("repos")).into_iter().flatten().flatten();
+            let ledgers: String =
+                repos.filter_map(|repo| std::fs::read_to_string(repo.path().join(LEDGER_FILE)).ok()).collect();
+            self.store().iter().for_each(|store| store.prune(LARGEST_STORE, &ledgers));
+        }
+    }
+
+    /// The stream guards of the stack, the user and the repo.
+    pub fn guards(&self, stack: &Stack) -> Result<Vec<Guard>, Failure> {
+        let built_in = stack.adapter.conventions().guards().iter();
+        let mut guards: Vec<Guard> = built_in.flat_map(|yaml| Guard::all_in(yaml).expect("valid guards")).collect();
+        guards.push(Guard::against_placeholders());
+        for file in [self.home.config.with_file_name("guards.yaml"), self.root.join(".forge/guards.yaml")] {
+            if file.exists() {
+                let read = std::fs::read_to_string(&file)
+                    .map_err(|error| error.to_string())
+                    .and_then(|yaml| Guard::all_in(&yaml));
+                guards.extend(
+                    read.map_err(|why| Failure::usage(format!("{}: {why}", file.display()), "Mend or remove it."))?,
+                );
+            }
+        }
+        Ok(guards)
     }
 
     /// No child of this stack gets the variables named in `hidden`.

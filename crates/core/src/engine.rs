@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use forge_host::{Masker, Scope};
-use forge_model::Model;
+use forge_model::{EditTool, Model};
 use tokio::sync::mpsc;
 
 use crate::drive::Run;
 use crate::event::Events;
-use crate::{Ending, Event, GateSettings, Stack};
+use crate::{Budget, Ending, Event, GateSettings, Guard, Stack};
 
 #[derive(Debug)]
 pub enum Command {
@@ -21,12 +21,31 @@ pub enum Command {
     Interrupt,
 }
 
+/// The model for each role.
+pub struct Models {
+    pub code: Arc<dyn Model>,
+    /// Takes over when the other is stuck.
+    pub expert: Option<Arc<dyn Model>>,
+    /// Writes notes on turns that are dropped from the context.
+    pub compact: Option<Arc<dyn Model>>,
+}
+
+impl From<Arc<dyn Model>> for Models {
+    fn from(code: Arc<dyn Model>) -> Self {
+        Self { code, expert: None, compact: None }
+    }
+}
+
 pub struct Setup {
     pub stack: Stack,
     pub gate: GateSettings,
     /// Where unsettled changes to this repo are noted.
     pub ledger_file: PathBuf,
-    pub model: Arc<dyn Model>,
+    pub models: Models,
+    /// The one edit tool to offer. `None` is both.
+    pub edit_tool: Option<EditTool>,
+    pub guards: Vec<Guard>,
+    pub budget: Budget,
     /// What may change. `None` is everything.
     pub scope: Option<Scope>,
     pub shell_deadline: Duration,
@@ -52,7 +71,7 @@ impl Engine {
 async fn serve(setup: Arc<Setup>, mut inbox: mpsc::UnboundedReceiver<Command>, events: Events) {
     while let Some(command) = inbox.recv().await {
         let Command::Run { task } = command else { continue };
-        events.emit(Event::Started { task: task.clone(), model: setup.model.label() });
+        events.emit(Event::Started { task: task.clone(), model: setup.models.code.label() });
         let mut run = Run::start(setup.clone(), events.clone(), &task);
         let interrupted = async { while let Some(Command::Run { .. }) = inbox.recv().await {} };
         let ending = tokio::select! {

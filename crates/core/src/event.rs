@@ -117,6 +117,8 @@ pub struct Summary {
     pub report: Option<Report>,
     /// The values of `--allow` that the work needs, or that the model asks for.
     pub needs: Vec<String>,
+    /// For whoever takes over from a run that is stuck.
+    pub note: Option<String>,
     pub files: Vec<FileChange>,
     pub turns: usize,
     pub usage: Usage,

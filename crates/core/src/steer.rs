@@ -1,23 +1,23 @@
 //! What to do after a turn, as a pure function of the turns so far.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use forge_seam::{Identity, Report, Verdict};
+use forge_seam::{CheckName, Finding, Identity, RepoPath, Report, Verdict};
 
 use crate::Ending;
 
 const CRASH_GUARD_TURNS: usize = 1000;
-/// Replies in a row that claim to be done, against a red gate.
-const IDLE_STOPS: usize = 4;
-/// Turns in a row that neither show the model anything new nor bring the tree to a new state.
-const BARREN_TURNS: usize = 10;
-/// Red checks in a row in which no finding went away for the first time.
-const BARREN_CHECKS: usize = 10;
+/// A stall is measured in points. A rung takes two fruitless turns, or one empty claim to be done.
+const POINTS_PER_RUNG: usize = 4;
+/// An expert gets as long as the four rungs below it took.
+const EXPERT_RUNGS: usize = 4;
 
 #[derive(Clone, Debug, Default)]
 pub struct Turn {
     /// The model called no tool, and so claims to be done.
     pub stopped: bool,
+    /// Its text holds a block of code.
+    pub pasted_code: bool,
     pub edited: bool,
     /// The model saw something, or made a tree, for the first time.
     pub novel: bool,
@@ -27,19 +27,32 @@ pub struct Turn {
     pub asks: Option<String>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rung {
+    #[default]
+    Ground,
+    ExactErrors,
+    Diagnosis,
+    MoreEffort,
+    FreshStart,
+    Expert,
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Action {
     Continue,
     Nudge(&'static str),
+    Climb(Rung),
     Stop(Ending),
 }
 
-pub fn steer(history: &[Turn]) -> Action {
+pub fn steer(history: &[Turn], has_expert: bool) -> Action {
     let Some((last, earlier)) = history.split_last() else { return Action::Continue };
     if let Some(reason) = &last.blocked {
         return Action::Stop(Ending::Blocked { reason: reason.clone() });
     }
     let stopped_at = |turn: &Turn| turn.report.as_ref().filter(|_| turn.stopped).map(Report::verdict);
+    let only_pasted = last.stopped && last.pasted_code;
     match (stopped_at(last), &last.report) {
         (Some(Verdict::Green), _) if history.iter().any(|turn| turn.edited) => return Action::Stop(Ending::Green),
         (Some(Verdict::Green), _) if earlier.iter().any(|turn| stopped_at(turn) == Some(Verdict::Green)) => {
@@ -49,31 +62,144 @@ pub fn steer(history: &[Turn]) -> Action {
         (Some(Verdict::NoVerdict), Some(report)) => return Action::Stop(Ending::NoVerdict(report.fault())),
         _ => {}
     }
-    let streak = |holds: fn(&Turn) -> bool| history.iter().rev().take_while(|turn| holds(turn)).count();
-    let stuck = |reason: String| Action::Stop(Ending::Stuck { reason });
-    if streak(|turn| turn.stopped) >= IDLE_STOPS {
-        stuck(format!("the model stopped {IDLE_STOPS} times in a row while the gate was red"))
-    } else if streak(|turn| !turn.novel) >= BARREN_TURNS {
-        stuck(format!("the model did nothing new in {BARREN_TURNS} turns"))
-    } else if barren_checks(history) >= BARREN_CHECKS {
-        stuck(format!("{BARREN_CHECKS} checks in a row showed no progress"))
-    } else if history.len() >= CRASH_GUARD_TURNS {
-        stuck(format!("the run reached {CRASH_GUARD_TURNS} turns"))
-    } else {
-        Action::Continue
+    let stuck = |reason: &str| Action::Stop(Ending::Stuck { reason: reason.into() });
+    let top = Rung::Expert as usize + if has_expert { EXPERT_RUNGS } else { 0 };
+    match height(history) {
+        now if now >= top && last.stopped => stuck("the model kept stopping while the gate was red"),
+        now if now >= top && last.report.is_some() => stuck("check after check showed no progress"),
+        now if now >= top => stuck("the model did nothing new, turn after turn"),
+        _ if history.len() >= CRASH_GUARD_TURNS => stuck(&format!("the run reached {CRASH_GUARD_TURNS} turns")),
+        _ if rung(history) > rung(earlier) => Action::Climb(rung(history)),
+        _ if only_pasted => Action::Nudge(include_str!("prompts/pasted.md")),
+        _ => Action::Continue,
     }
 }
 
-fn barren_checks(history: &[Turn]) -> usize {
-    let mut mended: BTreeSet<Identity> = BTreeSet::new();
-    let mut open: BTreeSet<Identity> = BTreeSet::new();
-    let mut barren = 0;
-    for report in history.iter().filter_map(|turn| turn.report.as_ref()) {
-        let now: BTreeSet<Identity> = report.errors().iter().map(|finding| finding.identity()).collect();
-        let known = mended.len();
-        mended.extend(open.difference(&now).cloned());
-        barren = if now.is_empty() || mended.len() > known { 0 } else { barren + 1 };
-        open = now;
+/// The rung that the run stands on.
+pub fn rung(history: &[Turn]) -> Rung {
+    let below = [Rung::Ground, Rung::ExactErrors, Rung::Diagnosis, Rung::MoreEffort, Rung::FreshStart];
+    below.get(height(history)).copied().unwrap_or(Rung::Expert)
+}
+
+fn height(history: &[Turn]) -> usize {
+    let (mut record, mut check_points, mut idle_points) = (Record::default(), 0, 0);
+    let (mut has_worked, mut height) = (false, 0);
+    for turn in history {
+        has_worked |= turn.novel;
+        idle_points = if turn.novel { 0 } else { idle_points };
+        match turn.report.as_ref().map(|report| record.weigh(&report.errors())) {
+            None if !turn.novel => idle_points += 2,
+            None => {}
+            // A model that only ever asks for a green gate is getting nowhere either.
+            Some(Change::Green) if !has_worked => (check_points, idle_points) = (0, idle_points + 2),
+            Some(Change::Green | Change::Progress) => (check_points, idle_points, height) = (0, 0, 0),
+            Some(Change::Swap) => check_points += 1,
+            Some(Change::None) => check_points += if turn.stopped && !has_worked { 4 } else { 2 },
+        }
+        has_worked &= turn.report.is_none();
+        let reached = (check_points + idle_points) / POINTS_PER_RUNG;
+        height = if reached == 0 { 0 } else { height.max(reached) };
     }
-    barren
+    height
+}
+
+enum Change {
+    Green,
+    Progress,
+    /// An error has made way for another.
+    Swap,
+    None,
+}
+
+/// The best that the checks since the last green have shown.
+#[derive(Default)]
+struct Record {
+    open: Vec<Finding>,
+    fewest: BTreeMap<CheckName, usize>,
+    cleared_files: BTreeSet<(CheckName, Option<RepoPath>)>,
+    mended: BTreeSet<Identity>,
+}
+
+impl Record {
+    fn weigh(&mut self, errors: &[Finding]) -> Change {
+        let Some(stage) = errors.iter().map(|error| error.check).min() else {
+            *self = Self::default();
+            return Change::Green;
+        };
+        let is_further = self.fewest.keys().all(|reached| *reached < stage);
+        let is_fewer = self.fewest.get(&stage).is_some_and(|fewest| errors.len() < *fewest);
+        self.fewest.entry(stage).and_modify(|fewest| *fewest = errors.len().min(*fewest)).or_insert(errors.len());
+        let identities: BTreeSet<Identity> = errors.iter().map(Finding::identity).collect();
+        let files: BTreeSet<_> = errors.iter().map(|error| (error.check, error.path.clone())).collect();
+        let (mut has_cleared, mut has_mended) = (false, false);
+        // A check stops at its first failure, which says nothing about later stages.
+        for earlier in std::mem::replace(&mut self.open, errors.to_vec()).iter().filter(|old| old.check <= stage) {
+            let file = (earlier.check, earlier.path.clone());
+            has_cleared |= !files.contains(&file) && self.cleared_files.insert(file);
+            has_mended |= !identities.contains(&earlier.identity()) && self.mended.insert(earlier.identity());
+        }
+        match () {
+            () if is_further || is_fewer || has_cleared => Change::Progress,
+            () if has_mended => Change::Swap,
+            () => Change::None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use forge_seam::{Check, CheckResult, Outcome};
+
+    use super::*;
+
+    fn edit_and_check(check: CheckName, errors: &[(&str, &str)]) -> Turn {
+        let finding =
+            |(path, text): &(&str, &str)| Finding::error(check, "E", *text).in_file(RepoPath::new(path).unwrap());
+        let outcome = Outcome::judged("", errors.iter().map(finding).collect());
+        let report = Report { checks: vec![CheckResult { check: Check::own(check), outcome, millis: 0 }] };
+        Turn { edited: true, novel: true, report: Some(report), ..Turn::default() }
+    }
+
+    /// The rungs that are climbed, and the turn at which the run is parked.
+    fn course(turns: impl Iterator<Item = Turn>, has_expert: bool) -> (Vec<Rung>, Option<usize>) {
+        let (history, mut rungs): (Vec<Turn>, _) = (turns.take(60).collect(), Vec::new());
+        for length in 1..=history.len() {
+            match steer(&history[..length], has_expert) {
+                Action::Climb(rung) => rungs.push(rung),
+                Action::Stop(_) => return (rungs, Some(length)),
+                _ => {}
+            }
+        }
+        (rungs, None)
+    }
+
+    #[test]
+    fn a_stall_climbs_every_rung_and_parks() {
+        let same = || std::iter::repeat(edit_and_check(CheckName::Types, &[("a", "x")]));
+        let lower = [Rung::ExactErrors, Rung::Diagnosis, Rung::MoreEffort, Rung::FreshStart];
+        assert_eq!(course(same(), false), (lower.to_vec(), Some(11)));
+        assert_eq!(course(same(), true), ([&lower[..], &[Rung::Expert]].concat(), Some(19)));
+        assert_eq!(course(std::iter::repeat(Turn::default()), false).1, Some(10));
+    }
+
+    #[test]
+    fn going_round_in_circles_is_no_progress() {
+        let pair = [edit_and_check(CheckName::Tests, &[("t", "x")]), edit_and_check(CheckName::Types, &[("a", "x")])];
+        assert!(course(pair.into_iter().cycle(), false).1.is_some());
+        assert!(course((0..).map(|n| edit_and_check(CheckName::Types, &[("a", &n.to_string())])), false).1.is_some());
+    }
+
+    #[test]
+    fn reading_new_files_and_clearing_file_after_file_never_climbs() {
+        let reads = (0..).map(|n| Turn { novel: n % 2 == 0, ..Turn::default() });
+        assert_eq!(course(reads, false), (Vec::new(), None));
+        let files = (0..).map(|n| edit_and_check(CheckName::Tests, &[(&n.to_string(), "x")]));
+        assert_eq!(course(files, false), (Vec::new(), None));
+    }
+
+    #[test]
+    fn a_green_resets_the_ladder() {
+        let turns = (0..).map(|n| edit_and_check(CheckName::Types, if n % 5 == 4 { &[] } else { &[("a", "x")] }));
+        assert!(matches!(course(turns, false), (rungs, None) if rungs.iter().all(|rung| *rung == Rung::ExactErrors)));
+    }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use forge_seam::{Contents, Digest, Entry, RepoPath};
 
@@ -29,12 +30,32 @@ impl Store {
 
     pub fn put(&self, digest: Digest, content: &[u8]) -> io::Result<()> {
         let path = self.path_of(digest);
-        if !path.exists() {
+        // The time says which contents are still in use.
+        if fs::File::open(&path).and_then(|file| file.set_modified(SystemTime::now())).is_err() {
             let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
             io::Write::write_all(&mut file, content)?;
             file.persist(path)?;
         }
         Ok(())
+    }
+
+    /// Removes the contents that were used longest ago until `most_bytes` remain. It spares those that a process
+    /// may still be working with, and those whose hash stands in `needed`.
+    pub fn prune(&self, most_bytes: u64, needed: &str) {
+        const IN_USE: Duration = Duration::from_secs(24 * 60 * 60);
+        let described =
+            |file: fs::DirEntry| Some((file.metadata().ok()?.modified().ok()?, file.metadata().ok()?.len(), file));
+        let mut files: Vec<_> =
+            fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(described).collect();
+        files.sort_by_key(|(used, ..)| std::cmp::Reverse(*used));
+        let mut total = 0;
+        for (used, bytes, file) in files {
+            total += bytes;
+            let is_idle = used.elapsed().is_ok_and(|age| age > IN_USE);
+            if total > most_bytes && is_idle && !needed.contains(&*file.file_name().to_string_lossy()) {
+                let _ = fs::remove_file(file.path());
+            }
+        }
     }
 
     /// Content that a crash left incomplete is dropped, so that the next scan stores it again.
@@ -51,5 +72,25 @@ impl Store {
 impl Contents for Store {
     fn read(&self, _: &RepoPath, entry: &Entry) -> Option<Vec<u8>> {
         self.get(entry.digest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pruning_spares_what_is_fresh_or_needed() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(folder.path().into()).unwrap();
+        let digests = ["old", "needed", "used again"].map(|text| {
+            let digest = Digest::of(text.as_bytes());
+            store.put(digest, text.as_bytes()).unwrap();
+            fs::File::open(store.path_of(digest)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+            digest
+        });
+        store.put(digests[2], b"used again").unwrap();
+        store.prune(0, &digests[1].to_string());
+        assert_eq!(digests.map(|digest| store.get(digest).is_some()), [false, true, true]);
     }
 }

@@ -12,13 +12,52 @@ pub(crate) struct Assembly {
     /// The server's id and index for each call.
     labels: Vec<(Option<String>, Option<u64>)>,
     finished: bool,
+    /// Each piece of reasoning repeats those before it.
+    is_cumulative: bool,
 }
 
 fn filled(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| !text.is_empty())
 }
 
+/// Adds a piece of OpenRouter's `reasoning_details`, in which a text arrives as several entries of one index.
+fn add_detail(details: &mut Vec<Value>, piece: &Value) {
+    let continues = |last: &&mut Value| {
+        ["type", "index"].iter().all(|key| last[key] == piece[key]) && piece["type"] != "reasoning.encrypted"
+    };
+    let Some(Value::Object(last)) = details.last_mut().filter(continues) else { return details.push(piece.clone()) };
+    for (key, value) in piece.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+        match (last.get_mut(key), value.as_str()) {
+            (Some(Value::String(so_far)), Some(more)) if key == "text" || key == "summary" => so_far.push_str(more),
+            (Some(_), Some("")) => {}
+            _ => drop(last.insert(key.clone(), value.clone())),
+        }
+    }
+}
+
+/// The calls that `call` stands for: several, if arguments of one shape were glued together.
+fn unglued(call: ToolCall) -> Vec<ToolCall> {
+    let values = serde_json::Deserializer::from_str(&call.arguments).into_iter::<Map<String, Value>>();
+    let mut all: Vec<_> = values.collect::<Result<_, _>>().unwrap_or_default();
+    let was_glued = all.len() > 1;
+    // Some servers open with `{}`, and then send the real arguments.
+    all.retain(|arguments| !arguments.is_empty());
+    if !was_glued || all.is_empty() || !all.iter().all(|other| other.keys().eq(all[0].keys())) {
+        return vec![call];
+    }
+    let one = |arguments| ToolCall {
+        id: ToolCall::fresh_id(),
+        arguments: Value::Object(arguments).to_string(),
+        ..call.clone()
+    };
+    all.into_iter().map(one).collect()
+}
+
 impl Assembly {
+    pub fn new(is_cumulative: bool) -> Self {
+        Self { is_cumulative, ..Self::default() }
+    }
+
     pub fn take(&mut self, chunk: &Value, listener: Listener<'_>) -> Result<(), ModelError> {
         let choice = &chunk["choices"][0];
         if [&chunk["error"], &choice["error"]].iter().any(|error| !error.is_null())
@@ -29,11 +68,16 @@ impl Assembly {
         self.take_usage(&chunk["usage"]);
         // A server that does not stream sends the whole message in place of a delta.
         let delta = if choice["delta"].is_object() { &choice["delta"] } else { &choice["message"] };
-        if let Some((key, text)) = REASONING_KEYS.iter().find_map(|key| Some((*key, filled(&delta[key])?))) {
-            if let Value::String(so_far) = self.reply.reasoning.entry(key).or_insert_with(|| "".into()) {
-                so_far.push_str(text);
-            }
+        if let Some((key, text)) = REASONING_KEYS.iter().find_map(|key| Some((*key, filled(&delta[key])?)))
+            && let Value::String(so_far) = self.reply.reasoning.entry(key).or_insert_with(|| "".into())
+        {
+            let text = text.strip_prefix(so_far.as_str()).filter(|_| self.is_cumulative).unwrap_or(text);
+            so_far.push_str(text);
             listener(Delta::Reasoning(text));
+        }
+        for piece in delta["reasoning_details"].as_array().into_iter().flatten() {
+            let details = self.reply.reasoning.entry("reasoning_details").or_insert(Value::Array(Vec::new()));
+            details.as_array_mut().into_iter().for_each(|details| add_detail(details, piece));
         }
         let parts = delta["content"].as_array().map_or(std::slice::from_ref(&delta["content"]), Vec::as_slice);
         for text in parts.iter().filter_map(|part| filled(part).or_else(|| filled(&part["text"]))) {
@@ -57,7 +101,8 @@ impl Assembly {
             let cached =
                 usage["prompt_tokens_details"]["cached_tokens"].as_u64().or(usage["prompt_cache_hit_tokens"].as_u64());
             let output = usage["completion_tokens"].as_u64().unwrap_or(0);
-            self.reply.usage = Some(Usage { input, cached: cached.unwrap_or(0), output });
+            let microdollars = (usage["cost"].as_f64().unwrap_or(0.0) * 1e6).round() as u64;
+            self.reply.usage = Some(Usage { input, cached: cached.unwrap_or(0), output, microdollars });
         }
     }
 
@@ -70,7 +115,8 @@ impl Assembly {
         });
         let call = &mut self.reply.calls[position];
         if call.name.is_empty() {
-            call.name = name.unwrap_or_default().to_owned();
+            // A harmony marker may trail the name.
+            call.name = name.and_then(|name| name.split("<|").next()).unwrap_or_default().trim().to_owned();
         }
         let known = |key: &str| ["id", "index", "type", "function"].contains(&key);
         let extra = piece.as_object().into_iter().flatten().filter(|(key, value)| !known(key) && !value.is_null());
@@ -107,7 +153,16 @@ impl Assembly {
         if !self.finished && !closed {
             return Err(ModelError::Interrupted("the stream ended before the reply did".into()));
         }
-        self.reply.calls.retain(|call| !call.name.is_empty());
+        let calls = std::mem::take(&mut self.reply.calls).into_iter().filter(|call| !call.name.is_empty());
+        self.reply.calls = calls.flat_map(unglued).collect();
+        // Whatever the server calls the ending, arguments that stop short were cut off.
+        let stops_short = |call: &ToolCall| {
+            !call.arguments.trim().is_empty()
+                && serde_json::from_str::<serde::de::IgnoredAny>(&call.arguments).is_err_and(|error| error.is_eof())
+        };
+        if self.reply.calls.iter().any(stops_short) {
+            self.reply.finish = Finish::Length;
+        }
         Ok(self.reply)
     }
 }

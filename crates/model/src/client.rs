@@ -1,22 +1,25 @@
 //! A model behind an OpenAI-compatible server.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::StreamExt;
 use serde_json::Value;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout_at};
 
 use crate::assemble::Assembly;
 use crate::transport::Transport;
-use crate::{Delta, Listener, Model, ModelError, Reply, Request, wire};
+use crate::window::{Survey, survey};
+use crate::wire::Dialect;
+use crate::{Delta, Finish, Listener, Model, ModelError, Profile, Reply, Request, leaked, provider_at, tokens_in};
 
-/// A local server may read a long prompt for many minutes before its first token.
-const SILENCE_LIMIT: Duration = Duration::from_secs(30 * 60);
 const RETRY_WAITS: [Duration; 4] =
     [Duration::from_millis(500), Duration::from_secs(2), Duration::from_secs(6), Duration::from_secs(20)];
+const SMALLEST_WINDOW: u64 = 2048;
+/// The output that a model gets once its thinking has used up the usual amount.
+const MORE_ROOM: u64 = 32_768;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 #[derive(Clone)]
@@ -28,7 +31,7 @@ pub struct Endpoint {
 impl Endpoint {
     /// The names of the chat models that the server offers, in its order.
     pub async fn models(&self) -> Result<Vec<String>, ModelError> {
-        let transport = Transport::new(self)?;
+        let transport = Transport::new(self, &Profile::default())?;
         let listing: Result<Value, _> = transport.client(Arc::default()).models().list_byot().await;
         let listing = listing.map_err(|error| transport.explain(error))?;
         let names = listing["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
@@ -42,28 +45,79 @@ pub struct Client {
     transport: Transport,
     base_url: String,
     model: String,
+    profile: Profile,
+    dialect: Mutex<Dialect>,
+    /// Taken after the first reply, since Ollama loads a model only then.
+    survey: OnceLock<Survey>,
     has_answered: AtomicBool,
 }
 
 impl Client {
-    pub fn new(endpoint: &Endpoint, model: &str) -> Result<Self, ModelError> {
-        let (base_url, model) = (endpoint.base_url.clone(), model.to_owned());
-        Ok(Self { transport: Transport::new(endpoint)?, base_url, model, has_answered: AtomicBool::new(false) })
+    pub fn new(endpoint: &Endpoint, model: &str, profile: Profile) -> Result<Self, ModelError> {
+        let profile = profile.completed(&endpoint.base_url, model);
+        Ok(Self {
+            transport: Transport::new(endpoint, &profile)?,
+            base_url: endpoint.base_url.clone(),
+            model: model.to_owned(),
+            dialect: Mutex::new(Dialect::of(&profile)),
+            profile,
+            survey: OnceLock::new(),
+            has_answered: AtomicBool::new(false),
+        })
+    }
+
+    fn dialect(&self) -> MutexGuard<'_, Dialect> {
+        self.dialect.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     async fn attempt(&self, body: &Value, listener: Listener<'_>) -> Result<Reply, ModelError> {
-        let silent = |_| ModelError::Interrupted(format!("the server was silent for {} s", SILENCE_LIMIT.as_secs()));
+        let mut limit = self.profile.first_token_limit();
+        let mut deadline = Instant::now() + limit;
+        let silent =
+            |limit: Duration| ModelError::Interrupted(format!("the model was silent for {} s", limit.as_secs()));
         let closed = Arc::new(AtomicBool::new(false));
         let client = self.transport.client(closed.clone());
-        let opened =
-            timeout(SILENCE_LIMIT, client.chat().create_stream_byot::<_, Value>(body)).await.map_err(silent)?;
-        let mut chunks = opened.map_err(|error| self.transport.explain(error))?;
+        let opened = timeout_at(deadline, client.chat().create_stream_byot::<_, Value>(body)).await;
+        let mut chunks = opened.map_err(|_| silent(limit))?.map_err(|error| self.transport.explain(error))?;
         self.has_answered.store(true, Ordering::Relaxed);
-        let mut assembly = Assembly::default();
-        while let Some(chunk) = timeout(SILENCE_LIMIT, chunks.next()).await.map_err(silent)? {
-            assembly.take(&chunk.map_err(|error| self.transport.explain(error))?, listener)?;
+        let mut assembly = Assembly::new(self.profile.cumulative_reasoning == Some(true));
+        while let Some(chunk) = timeout_at(deadline, chunks.next()).await.map_err(|_| silent(limit))? {
+            // An empty chunk shows a live connection, and no progress.
+            let mut has_news = false;
+            assembly.take(&chunk.map_err(|error| self.transport.explain(error))?, &mut |delta| {
+                has_news |= !matches!(delta, Delta::Arguments { text: "", .. });
+                listener(delta);
+            })?;
+            if has_news {
+                limit = self.profile.idle_limit();
+                deadline = Instant::now() + limit;
+            } else if Instant::now() > deadline {
+                return Err(silent(limit));
+            }
         }
         assembly.finish(closed.load(Ordering::Relaxed))
+    }
+
+    /// Takes the survey if it is due. Says whether that shows that the model has not seen its tools.
+    async fn learn_about_the_server(&self) -> bool {
+        if self.survey.get().is_some() {
+            return false;
+        }
+        let found = survey(&self.transport, &self.model, provider_at(&self.base_url).is_some()).await;
+        let must_change = self.survey.get_or_init(|| found).drops_tools && self.profile.text_calls.is_none();
+        must_change && !std::mem::replace(&mut self.dialect().calls_in_text, true)
+    }
+
+    /// Some servers answer a request that does not fit, from what is left of it.
+    fn reject_if_cut(&self, body: &Value, reply: &Reply) -> Result<(), ModelError> {
+        let Some(counted) = reply.usage.map(|usage| usage.input).filter(|counted| *counted > 0) else { return Ok(()) };
+        let sent = tokens_in(&body["messages"]);
+        let truncates = self.survey.get().is_some_and(|survey| survey.truncates);
+        let was_cut = truncates && sent > self.window().unwrap_or(SMALLEST_WINDOW) && counted * 3 < sent * 2;
+        if was_cut || self.window().is_some_and(|window| counted > window && self.profile.window.is_none()) {
+            return Err(ModelError::Overflow(format!("of about {sent} tokens, the server counted {counted}")));
+        }
+        Ok(())
     }
 
     /// How long to wait before trying again, if that is worth it.
@@ -84,18 +138,66 @@ impl Model for Client {
         format!("{} at {}", self.model, self.base_url)
     }
 
+    fn window(&self) -> Option<u64> {
+        self.profile.window.map(Into::into).or_else(|| self.survey.get()?.window)
+    }
+
     async fn reply(&self, request: Request<'_>, listener: Listener<'_>) -> Result<Reply, ModelError> {
-        let body = wire::body(&self.model, request);
-        let mut failures = 0;
+        let (mut failures, mut has_more_room) = (0, false);
+        let mut cap: Option<u64> = self.profile.max_output.map(Into::into);
         loop {
-            let error = match self.attempt(&body, listener).await {
-                Ok(reply) => return Ok(reply),
-                Err(error) => error,
+            // Some servers count the cap as part of the request.
+            let room = || self.window().map_or(u64::MAX, |window| window.saturating_sub(request.tokens() * 5 / 4));
+            let fitting = cap.map(|cap| cap.min(room())).filter(|cap| *cap > 0);
+            let body = self.dialect().body((&self.model, &self.label()), &self.profile, request, fitting);
+            let attempt = self.attempt(&body, listener).await;
+            let tools_were_unseen =
+                matches!(attempt, Ok(_) | Err(ModelError::Overflow(_))) && self.learn_about_the_server().await;
+            let (wait, cause) = match attempt {
+                Ok(reply) if tools_were_unseen && reply.calls.is_empty() && !request.tools.is_empty() => {
+                    (Duration::ZERO, "the model's template has no tools, so it will write its calls as text".into())
+                }
+                Ok(mut reply) => {
+                    self.reject_if_cut(&body, &reply)?;
+                    let written = !reply.text.is_empty();
+                    leaked::recover(&mut reply, request.tools);
+                    let has_only_thought =
+                        reply.text.is_empty() && reply.calls.is_empty() && (written || !reply.reasoning.is_empty());
+                    if reply.finish == Finish::Complete || !has_only_thought {
+                        for (usage, price) in reply.usage.iter_mut().zip(&self.profile.price) {
+                            usage.microdollars = price.microdollars(*usage);
+                        }
+                        return Ok(Reply { author: self.label(), ..reply });
+                    }
+                    if std::mem::replace(&mut has_more_room, true) {
+                        return Err(ModelError::ThoughtTooLong);
+                    }
+                    cap = Some(cap.map_or(MORE_ROOM, |cap| cap.saturating_mul(4)));
+                    (Duration::ZERO, "the model used up its output on thinking, and gets more room".into())
+                }
+                Err(ModelError::Overflow(_)) if fitting.is_some() => {
+                    cap = None;
+                    (Duration::ZERO, "the request and its output cap do not fit together".into())
+                }
+                Err(error) => {
+                    let adapted = match &error {
+                        ModelError::Refused { status: 400 | 404 | 422 | 500, body: refusal, .. } => {
+                            self.dialect().adapt(&body, refusal)
+                        }
+                        _ => None,
+                    };
+                    match (adapted, self.wait_after(&error, failures)) {
+                        (Some(change), _) => (Duration::ZERO, change),
+                        (None, Some(wait)) => {
+                            failures += 1;
+                            (wait, error.to_string())
+                        }
+                        (None, None) => return Err(error),
+                    }
+                }
             };
-            let Some(wait) = self.wait_after(&error, failures) else { return Err(error) };
-            listener(Delta::Retry { wait, cause: &error.to_string() });
+            listener(Delta::Retry { wait, cause: &cause });
             tokio::time::sleep(wait).await;
-            failures += 1;
         }
     }
 }

@@ -25,6 +25,19 @@ pub struct ToolSpec {
 pub struct Request<'a> {
     pub messages: &'a [Message],
     pub tools: &'a [ToolSpec],
+    /// Asks for more effort or more variety than usual.
+    pub harder: bool,
+}
+
+impl Request<'_> {
+    pub fn tokens(&self) -> u64 {
+        tokens_in(&(self.messages, self.tools))
+    }
+}
+
+/// A rough count, for when no server has given one.
+pub fn tokens_in(value: &impl Serialize) -> u64 {
+    serde_json::to_vec(value).map_or(0, |json| json.len() as u64 / 4)
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,6 +74,9 @@ pub struct Usage {
     /// The part of `input` that came from the server's cache.
     pub cached: u64,
     pub output: u64,
+    /// The cost, or 0 if neither the server nor the profile gives one.
+    #[serde(default)]
+    pub microdollars: u64,
 }
 
 impl std::ops::AddAssign for Usage {
@@ -68,6 +84,7 @@ impl std::ops::AddAssign for Usage {
         self.input += more.input;
         self.cached += more.cached;
         self.output += more.output;
+        self.microdollars += more.microdollars;
     }
 }
 
@@ -83,6 +100,9 @@ pub struct Reply {
     pub finish: Finish,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
+    /// The label of the model that wrote it.
+    #[serde(skip)]
+    pub author: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

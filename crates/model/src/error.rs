@@ -4,6 +4,20 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+/// How servers say that a request is too long.
+const OVERFLOW: &[&str] = &[
+    "maximum context length",
+    "exceeds the context window",
+    "context_length_exceeded",
+    "prompt is too long",
+    "input token count",
+    "exceeds the available context size",
+    "greater than the context length",
+    "maximum prompt length is",
+    "reduce the length of the messages",
+    "no user query found in messages",
+];
+
 #[derive(Debug, thiserror::Error)]
 pub enum ModelError {
     #[error("cannot reach {url}: {cause}")]
@@ -12,6 +26,12 @@ pub enum ModelError {
     Refused { status: u16, message: String, body: String, retry_after: Option<Duration> },
     #[error("{0}")]
     Interrupted(String),
+    #[error("the request does not fit the model's context: {0}")]
+    Overflow(String),
+    #[error("the model used up its output on thinking, twice")]
+    ThoughtTooLong,
+    #[error("`{0}` in the model's profile is not a valid header")]
+    BadHeader(String),
     #[error("the server lists no chat model")]
     NoneListed,
     #[error("{0}")]
@@ -23,7 +43,12 @@ impl ModelError {
         let parsed = serde_json::from_str(body).ok();
         let message = parsed.as_ref().and_then(message_in).unwrap_or_else(|| body.trim().to_owned());
         let message = message[..message.floor_char_boundary(600)].to_owned();
-        Self::Refused { status, message, body: body.to_lowercase(), retry_after }
+        let body = body.to_lowercase();
+        let is_overflow = OVERFLOW.iter().any(|words| body.contains(words)) && status != 429;
+        if is_overflow || status == 413 || (status == 400 && body.trim().is_empty()) {
+            return Self::Overflow(format!("the server answered {status} {message}").trim_end().to_owned());
+        }
+        Self::Refused { status, message, body, retry_after }
     }
 
     /// An error that arrived in a stream which had begun well.
@@ -49,7 +74,7 @@ impl ModelError {
         match self {
             Self::Unreachable { .. } | Self::Interrupted(_) => true,
             Self::Refused { status, .. } => matches!(status, 408 | 409 | 425 | 429 | 500..) && !self.is_about_credit(),
-            Self::NoneListed | Self::Recording(_) => false,
+            _ => false,
         }
     }
 
@@ -59,6 +84,14 @@ impl ModelError {
             _ if self.is_about_credit() => "The account has no credit left. Top it up, or choose another model.",
             Self::Unreachable { .. } => "Check that the server is running and that FORGE_BASE_URL points to it.",
             Self::Refused { status: 404, .. } => "Check FORGE_MODEL, and FORGE_BASE_URL, which usually ends in /v1.",
+            Self::Overflow(_) => {
+                "Give the model a larger context: OLLAMA_CONTEXT_LENGTH or num_ctx in a Modelfile for Ollama, -c for \
+                 llama.cpp, --max-model-len for vLLM. Or shorten the task and AGENTS.md."
+            }
+            Self::ThoughtTooLong => {
+                "Set `thinking = false` or a higher `max_output` in its profile, or widen its context."
+            }
+            Self::BadHeader(_) => "Mend it in config.toml.",
             Self::NoneListed => "Load a model on the server, or name one in FORGE_MODEL.",
             Self::Recording(_) => "Record the run again with --record.",
             Self::Refused { .. } | Self::Interrupted(_) => "Try again, or test the connection with `forge doctor`.",

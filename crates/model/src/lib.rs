@@ -5,16 +5,24 @@ mod client;
 mod conversation;
 mod discover;
 mod error;
+mod fallback;
+mod leaked;
+mod profile;
 mod recording;
+#[cfg(test)]
+mod tests;
 mod transport;
+mod window;
 mod wire;
 
 use async_trait::async_trait;
 
 pub use client::{Client, Endpoint};
-pub use conversation::{Delta, Finish, Message, Reply, Request, ToolCall, ToolSpec, Usage};
+pub use conversation::{Delta, Finish, Message, Reply, Request, ToolCall, ToolSpec, Usage, tokens_in};
 pub use discover::{Found, LOCAL_SERVERS, PROVIDERS, Provider, find_local, provider_at};
 pub use error::ModelError;
+pub use fallback::Fallback;
+pub use profile::{EditTool, Profile};
 pub use recording::{Recorder, Replay};
 pub use transport::is_loopback;
 
@@ -25,6 +33,11 @@ pub type Listener<'a> = &'a mut (dyn FnMut(Delta<'_>) + Send);
 pub trait Model: Send + Sync {
     /// How to name it to a person.
     fn label(&self) -> String;
+
+    /// The size of its context in tokens, once that is known.
+    fn window(&self) -> Option<u64> {
+        None
+    }
 
     /// One finished reply. Dropping the future hangs up.
     async fn reply(&self, request: Request<'_>, listener: Listener<'_>) -> Result<Reply, ModelError>;

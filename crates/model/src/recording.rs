@@ -21,19 +21,24 @@ struct Header {
 
 pub struct Recorder {
     model: Arc<dyn Model>,
-    file: File,
+    file: Arc<File>,
 }
 
 impl Recorder {
     pub fn create(path: &Path, model: Arc<dyn Model>) -> io::Result<Self> {
         let header = Header { forge_recording: VERSION, model: model.label() };
-        let recorder = Self { model, file: File::create(path)? };
+        let recorder = Self { model, file: File::create(path)?.into() };
         recorder.append(&header)?;
         Ok(recorder)
     }
 
+    /// Records another model into the same file.
+    pub fn also(&self, model: Arc<dyn Model>) -> Self {
+        Self { model, file: self.file.clone() }
+    }
+
     fn append(&self, line: &impl Serialize) -> io::Result<()> {
-        (&self.file).write_all((serde_json::to_string(line)? + "\n").as_bytes())
+        (&*self.file).write_all((serde_json::to_string(line)? + "\n").as_bytes())
     }
 }
 
@@ -41,6 +46,10 @@ impl Recorder {
 impl Model for Recorder {
     fn label(&self) -> String {
         self.model.label()
+    }
+
+    fn window(&self) -> Option<u64> {
+        self.model.window()
     }
 
     async fn reply(&self, request: Request<'_>, listener: Listener<'_>) -> Result<Reply, ModelError> {

@@ -10,25 +10,24 @@ use async_openai::config::Config;
 use async_openai::error::OpenAIError;
 use async_openai::middleware::HttpRequestFactory;
 use futures::{StreamExt, TryStreamExt, stream};
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, RETRY_AFTER};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::{Body, Response};
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::{Endpoint, ModelError};
-
-const CONNECT_LIMIT: Duration = Duration::from_secs(15);
+use crate::{Endpoint, ModelError, Profile};
 
 #[derive(Clone)]
 pub(crate) struct Transport {
     http: reqwest::Client,
     base_url: String,
     key: SecretString,
+    headers: HeaderMap,
 }
 
 impl Transport {
-    pub fn new(endpoint: &Endpoint) -> Result<Self, ModelError> {
+    pub fn new(endpoint: &Endpoint, profile: &Profile) -> Result<Self, ModelError> {
         let base_url = endpoint.base_url.trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
-        let mut http = reqwest::Client::builder().connect_timeout(CONNECT_LIMIT);
+        let mut http = reqwest::Client::builder().connect_timeout(profile.connect_limit());
         if base_url.starts_with("http://") {
             // Loading the system's certificates is most of the time to the first request.
             http = http.tls_certs_only([]);
@@ -37,7 +36,18 @@ impl Transport {
             http = http.no_proxy();
         }
         let http = http.build().map_err(|error| unreachable(&base_url, &error))?;
-        Ok(Self { http, base_url, key: endpoint.key.clone().unwrap_or_default().into() })
+        let header = |(name, value): (&String, &String)| {
+            let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::from_str(value).ok());
+            parsed.ok_or_else(|| ModelError::BadHeader(name.clone()))
+        };
+        let headers = profile.headers.iter().flatten().map(header).collect::<Result<_, _>>()?;
+        Ok(Self { http, base_url, key: endpoint.key.clone().unwrap_or_default().into(), headers })
+    }
+
+    /// The JSON at `path`, which is relative to the base URL.
+    pub async fn get(&self, path: &str) -> Option<serde_json::Value> {
+        let url = reqwest::Url::parse(&self.url("/")).ok()?.join(path).ok()?;
+        self.http.get(url).headers(self.headers()).send().await.ok()?.error_for_status().ok()?.json().await.ok()
     }
 
     /// A client for one request. `closed` is set when its event stream says `[DONE]`.
@@ -94,7 +104,9 @@ impl Config for Transport {
             value.set_sensitive(true);
             (AUTHORIZATION, value)
         };
-        bearer.map(hidden).into_iter().collect()
+        let mut headers: HeaderMap = bearer.map(hidden).into_iter().collect();
+        headers.extend(self.headers.clone());
+        headers
     }
 
     fn url(&self, path: &str) -> String {

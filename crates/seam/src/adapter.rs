@@ -73,4 +73,7 @@ pub trait StackAdapter: Send + Sync {
 pub trait ConventionProvider: Send + Sync {
     /// A few lines that tell a model how code is written in the project at `root`. Must be quick.
     fn briefing(&self, root: &Path) -> String;
+
+    /// Files of stream guards, in YAML.
+    fn guards(&self) -> &[&str];
 }

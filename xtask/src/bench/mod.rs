@@ -71,9 +71,9 @@ pub fn run(root: &Path, parts: &[String]) -> Result<()> {
     for version in COMPILERS.iter().filter(|_| wanted("red")) {
         bench.verdicts(version)?;
     }
-    let others: [(_, fn(&Bench) -> Result<()>); 3] =
-        [("cold", Bench::cold), ("growth", Bench::growth), ("start", startup::compare)];
-    others.into_iter().filter(|(part, _)| wanted(part)).try_for_each(|(_, measure)| measure(&bench))
+    wanted("cold").then(|| bench.cold()).transpose()?;
+    wanted("growth").then(|| bench.growth()).transpose()?;
+    wanted("start").then(|| startup::compare(&bench)).transpose().map(drop)
 }
 
 /// Runs a line that must succeed.

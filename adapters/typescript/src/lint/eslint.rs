@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::detect::{installed, version_of};
 use crate::project::Step;
-use crate::rpc::{HELPER_PIPES, WARM_NODE, Rpc, RpcError};
+use crate::rpc::{HELPER_PIPES, Rpc, RpcError, WARM_NODE};
 use crate::site::{Site, crashed, failure_of, judged_or_crashed};
 use forge_seam::count;
 

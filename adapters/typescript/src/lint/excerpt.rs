@@ -30,7 +30,7 @@ impl Excerpt {
                 let [first, last] = [span.start, span.end].map(|offset| scopes.position(offset).0);
                 if edited.iter().any(|lines| first <= *lines.end() && *lines.start() <= last) {
                     let is_function = matches!(scopes.kind(node), AstKind::FunctionBody(_));
- inner_lines.extend(is_function.then(|| first + 1..=last.saturating_sub(1)));
+                    inner_lines.extend(is_function.then(|| first + 1..=last.saturating_sub(1)));
                 } else if span.start as usize >= done && !bears_on_others(scopes, node) {
                     kept += &text[done..span.start as usize];
                     kept += &filler.join(&"\n".repeat((last - first) as usize));
@@ -71,7 +71,8 @@ mod tests {
 
     #[test]
     fn only_untouched_bodies_go_and_only_findings_inside_the_edited_one_count() {
-        let text = "let n = 0;\nfunction a() {\n  return 1;\n}\nfunction b() {\n  n++;\n}\nconst c = () => {\n  a();\n};\n";
+        let text =
+            "let n = 0;\nfunction a() {\n  return 1;\n}\nfunction b() {\n  n++;\n}\nconst c = () => {\n  a();\n};\n";
         let excerpt = Excerpt::of(&path("a.ts"), text, &[8..=10, 20..=21]).unwrap();
         assert_eq!(excerpt.text, text.replace("  return 1;", ""));
         let at = |code: &str, line| excerpt.vouches_for(&Finding::error(CheckName::Lint, code, "").at(line, 1));

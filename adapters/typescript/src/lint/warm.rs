@@ -106,7 +106,8 @@ impl Linters {
                 && step.is_pointed_at(path)
                 && step.takes_ending_of(path)
         };
-        let is_large = |path: &RepoPath| is_source(path) && job.tree.raw(path).is_some_and(|raw| raw.len() > LARGE_FILE);
+        let is_large =
+            |path: &RepoPath| is_source(path) && job.tree.raw(path).is_some_and(|raw| raw.len() > LARGE_FILE);
         let (large, small): (Vec<_>, Vec<_>) = job.edited.iter().filter(is_taken_in).cloned().partition(is_large);
         let (whole, in_part) = if job.reach == Reach::Edited { (small, large) } else { (large, Vec::new()) };
         let files = Some(whole.len() + in_part.len()).filter(|files| *files > 0)?;
@@ -123,10 +124,13 @@ impl Linters {
     }
 
     pub async fn run(&self, site: &Site, step: &Step, job: &Job) -> Result<Outcome, Fault> {
-                if job.reach.is_quick() {
-            return Ok(self.look_at_edits(site, step, job).await.unwrap_or(Outcome::skipped("it has no fast path here")));
+        if job.reach.is_quick() {
+            return Ok(self
+                .look_at_edits(site, step, job)
+                .await
+                .unwrap_or(Outcome::skipped("it has no fast path here")));
         }
-// A single run has nothing to gain from a helper.
+        // A single run has nothing to gain from a helper.
         let has_helper = self.states().get(&step.key()).is_some_and(|state| state.helper.is_some());
         let helper = if has_helper { self.helper(site, step, &job.tree).await } else { None };
         let Some((settings, linter)) = helper else { return Ok(eslint::run(site, step, None).await?.0) };

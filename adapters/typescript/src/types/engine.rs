@@ -6,7 +6,7 @@ use forge_host::shell::Word;
 
 use crate::detect::{installed, platform, version_of};
 use crate::project::{Manifest, Step};
-use crate::rpc::{HELPER_PIPES, WARM_NODE, Rpc, RpcError};
+use crate::rpc::{HELPER_PIPES, Rpc, RpcError, WARM_NODE};
 use crate::site::Site;
 
 /// An installed TypeScript that can be kept warm.
@@ -47,11 +47,7 @@ impl Engine {
             }
             None => {
                 let worker = site.helper("types-worker.mjs").map_err(|fault| RpcError(fault.cause))?;
-                format!(
-                    "exec {WARM_NODE} {} {} {HELPER_PIPES}",
-                    quoted(&worker.into()),
-                    quoted(&self.package)
-                )
+                format!("exec {WARM_NODE} {} {} {HELPER_PIPES}", quoted(&worker.into()), quoted(&self.package))
             }
         };
         Rpc::start(&site.launcher, &site.program(&self.step, &line))

@@ -72,7 +72,7 @@ impl Ask {
                     }
                 }
             }
-                        Self::Near(rings) => {
+            Self::Near(rings) => {
                 for ring in rings {
                     let mut places = places_in(ring, programs, job).into_iter();
                     let mut deadline = (job.reach == Reach::Users).then_some(started + PATIENCE);
@@ -96,7 +96,7 @@ impl Ask {
                 }
             }
         }
-// A file that several programs share is reported by each.
+        // A file that several programs share is reported by each.
         findings.sort_by(|a, b| (&a.path, a.line, a.column, &a.message).cmp(&(&b.path, b.line, b.column, &b.message)));
         findings.dedup();
         Ok((checked.len(), findings))
@@ -120,14 +120,17 @@ fn places_in<'a>(ring: &'a Regions, programs: &'a [Program], job: &Job) -> Vec<P
             }
         }
     }
-    places.sort_by_key(|(_, path, lines)| (is_test(path), lines.iter().map(|lines| lines.clone().count()).sum::<usize>()));
+    places.sort_by_key(|(_, path, lines)| {
+        (is_test(path), lines.iter().map(|lines| lines.clone().count()).sum::<usize>())
+    });
     places
 }
 
 fn not_looked_at<'a>(places: impl ExactSizeIterator<Item = Place<'a>>) -> Option<String> {
     const MOST_NAMED: usize = 12;
     let rest = places.len().saturating_sub(MOST_NAMED);
-    let name = |(_, path, lines): Place| lines.first().map_or(path.to_string(), |lines| format!("{path}:{}", lines.start()));
+    let name =
+        |(_, path, lines): Place| lines.first().map_or(path.to_string(), |lines| format!("{path}:{}", lines.start()));
     let names: Vec<String> = places.take(MOST_NAMED).map(name).collect();
     let more = if rest > 0 { format!(" and {rest} more") } else { String::new() };
     (!names.is_empty()).then(|| format!("Also using what changed, and not checked yet: {}{more}", names.join(", ")))

@@ -48,12 +48,13 @@ pub async fn demo(args: DemoArgs) -> Result<Exit, Failure> {
     if until_interrupted(install(&folder, &wishes)).await? == Exit::Interrupted {
         return Ok(Exit::Interrupted);
     }
-    let model: Arc<dyn Model> = if wishes.name_a_model() && !args.recorded {
+    let model = if wishes.name_a_model() && !args.recorded {
         run::connect(&wishes).await?
     } else {
         report::note("The model's replies come from a recording; the edits and the gate are real.");
         report::note("To see a live model do it, set FORGE_BASE_URL and FORGE_MODEL.");
-        Arc::new(Replay::parse(RECORDING).map_err(|error| Failure::model(&error))?)
+        let replay: Arc<dyn Model> = Arc::new(Replay::parse(RECORDING).map_err(|error| Failure::model(&error))?);
+        (replay.into(), Default::default())
     };
     run::drive(&repo, model, &RunArgs { task: TASK.into(), model: args.model, ..RunArgs::default() }).await
 }

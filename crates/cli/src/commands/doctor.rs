@@ -52,7 +52,7 @@ pub async fn doctor(start: &Path, args: ModelArgs) -> Result<Exit, Failure> {
     obstacle.iter().for_each(report::failure);
 
     let choice = wishes.choose().await?;
-    let client = Client::new(&choice.endpoint, &choice.model).map_err(|error| Failure::model(&error))?;
+    let client = wishes.client(&choice.model, &choice.endpoint)?;
     report::facts(&[fact("model", client.label(), choice.because.as_deref().unwrap_or("configured"))]);
     let (started, spinner) = (Instant::now(), Spinner::start("asking the model"));
     let calls_tools = try_a_call(&client).await?;
@@ -67,15 +67,21 @@ pub async fn doctor(start: &Path, args: ModelArgs) -> Result<Exit, Failure> {
         format!("answered in {}", report::duration(started.elapsed().as_millis() as u64)),
         how,
     )]);
+    report::facts(&Vec::from_iter(
+        client.window().map(|tokens| fact("window", format!("{tokens} tokens"), "from the profile or the server")),
+    ));
     Ok(if obstacle.is_some() { Exit::NoVerdict } else { Exit::Green })
 }
 
 async fn try_a_call(client: &Client) -> Result<bool, Failure> {
     let parameters = serde_json::json!({"type": "object", "properties": {}});
     let tools = [ToolSpec { name: "ping".into(), description: "Confirms the connection.".into(), parameters }];
-    let messages = [Message::User { text: "Call the tool `ping`.".into() }];
+    let messages = [
+        Message::System { text: "You are being tested.".into() },
+        Message::User { text: "Call the tool `ping`.".into() },
+    ];
     let mut listener = |_: forge_model::Delta| {};
-    let asking = client.reply(Request { messages: &messages, tools: &tools }, &mut listener);
+    let asking = client.reply(Request { messages: &messages, tools: &tools, harder: false }, &mut listener);
     let silent =
         Fault::new(format!("the model gave no answer within {} s", PATIENCE.as_secs()), "Look at the server's log.");
     let replied =

@@ -2,17 +2,18 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use forge_core::{Command, Ending, Engine, Event, Setup, original_of};
+use forge_core::{Budget, Command, Ending, Engine, Event, Models, Setup, original_of};
 use forge_host::{Masker, Scope};
-use forge_model::{Client, Model, Recorder, Replay};
+use forge_model::{Model, Profile, Recorder, Replay};
 use forge_seam::{Fault, RepoPath};
 
 use super::interruption;
 use crate::args::RunArgs;
 use crate::exit::{Exit, Failure};
 use crate::model::Wishes;
-use crate::repo::Repo;
+use crate::repo::{LEDGER_FILE, Repo};
 use crate::report::{self, RunReporter};
 use crate::settings::REPO_FILE;
 
@@ -21,33 +22,37 @@ const LONGEST_TASK: usize = 256 << 10;
 pub async fn run(start: &Path, mut args: RunArgs) -> Result<Exit, Failure> {
     args.task = read_task(&args.task)?;
     let repo = Repo::find(start)?;
-    let mut model: Arc<dyn Model> = match &args.replay {
-        Some(file) => Arc::new(replay(file)?),
+    let (mut models, profile) = match &args.replay {
+        Some(file) => (Models::from(Arc::new(replay(file)?) as Arc<dyn Model>), Profile::default()),
         None => connect(&Wishes::new(&args.model, &repo.settings.model)).await?,
     };
+    if args.max_cost.is_some() && profile.price.is_none() {
+        return Err(Failure::usage("--max-cost needs the model's price", "Set `price` in its profile in config.toml."));
+    }
     if let Some(file) = &args.record {
         let unwritable =
             |error| Failure::usage(format!("cannot write {}: {error}", file.display()), "Give --record another path.");
-        model = Arc::new(Recorder::create(file, model).map_err(unwritable)?);
+        let recorder = Recorder::create(file, models.code).map_err(unwritable)?;
+        models.expert = models.expert.map(|expert| Arc::new(recorder.also(expert)) as _);
+        models.code = Arc::new(recorder);
     }
-    drive(&repo, model, &args).await
+    drive(&repo, (models, profile), &args).await
 }
 
-pub async fn connect(wishes: &Wishes) -> Result<Arc<dyn Model>, Failure> {
+/// The models, and the user's profile of the main one.
+pub async fn connect(wishes: &Wishes) -> Result<(Models, Profile), Failure> {
     let choice = wishes.choose().await?;
-    let client = Client::new(&choice.endpoint, &choice.model).map_err(|error| Failure::model(&error))?;
+    let models = wishes.models(&choice)?;
     if let Some(because) = choice.because {
-        report::note(&format!(
-            "Chose {}, because {because}. FORGE_MODEL and FORGE_BASE_URL choose another.",
-            client.label()
-        ));
+        let label = models.code.label();
+        report::note(&format!("Chose {label}, because {because}. FORGE_MODEL and FORGE_BASE_URL choose another."));
     }
-    Ok(Arc::new(client))
+    Ok((models, wishes.profile(&choice.model)))
 }
 
-pub async fn drive(repo: &Repo, model: Arc<dyn Model>, args: &RunArgs) -> Result<Exit, Failure> {
+pub async fn drive(repo: &Repo, (models, profile): (Models, Profile), args: &RunArgs) -> Result<Exit, Failure> {
     let wishes = Wishes::new(&args.model, &repo.settings.model);
-    let (store, ledger_file) = (repo.store()?, repo.state().join("unsettled.json"));
+    let (store, ledger_file) = (repo.store()?, repo.state().join(LEDGER_FILE));
     // If an earlier run changed the settings and did not reach green, the ones before that still hold.
     let current = std::fs::read(repo.root.join(REPO_FILE)).ok();
     let earlier = original_of(&ledger_file, &store, &RepoPath::root().child(REPO_FILE), current.as_deref());
@@ -62,10 +67,18 @@ pub async fn drive(repo: &Repo, model: Arc<dyn Model>, args: &RunArgs) -> Result
     let mut masker = Masker::default();
     wishes.keys().iter().for_each(|key| masker.hide(key));
     let setup = Setup {
+        guards: repo.guards(&stack)?,
         stack,
         gate,
         ledger_file,
-        model,
+        models,
+        edit_tool: profile.edit_tool,
+        budget: Budget {
+            turns: args.max_turns,
+            tokens: args.max_tokens,
+            dollars: args.max_cost,
+            time: args.max_seconds.map(|seconds| Duration::from_secs(seconds.into())),
+        },
         scope: scope(args, repo)?,
         shell_deadline: repo.settings.shell_deadline(),
         masker,
@@ -89,6 +102,7 @@ pub async fn drive(repo: &Repo, model: Arc<dyn Model>, args: &RunArgs) -> Result
         if let Event::Finished(summary) = event {
             let exit = exit_for(&summary.ending, accepts_no_change);
             reporter.close(&summary, exit);
+            repo.prune_store();
             return Ok(exit);
         }
     }

@@ -83,7 +83,8 @@ impl Progress {
             Event::Replied { .. } => self.say("\n"),
             Event::Retrying { cause, wait_millis } => {
                 self.unfinished_line.clear();
-                spinner.print(&paint(YELLOW, &format!("{cause}; trying again in {}", duration(*wait_millis))));
+                let when = if *wait_millis > 0 { format!(" in {}", duration(*wait_millis)) } else { String::new() };
+                spinner.print(&paint(YELLOW, &format!("{cause}; trying again{when}")));
             }
             Event::ToolStarted { tool, .. } if tool == "check" => {}
             Event::ToolStarted { tool, subject } => {

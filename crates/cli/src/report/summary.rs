@@ -132,8 +132,12 @@ pub fn run(summary: &Summary, exit: Exit) -> String {
     let files: Vec<String> = summary.files.iter().map(|change| paint(PLAIN, &file_line(change))).collect();
     let unchecked = if summary.report.is_none() && !files.is_empty() { ", not checked" } else { "" };
     let about = if summary.usage_is_estimated { "about " } else { "" };
+    let cached = Some(summary.usage.cached).filter(|tokens| *tokens > 0).map(|tokens| format!(" ({tokens} cached)"));
+    let cost =
+        Some(summary.usage.microdollars).filter(|cost| *cost > 0).map(|cost| format!(", ${:.4}", cost as f64 / 1e6));
+    let [cached, cost] = [cached, cost].map(Option::unwrap_or_default);
     let figures = format!(
-        "{} changed{unchecked}, {}, {about}{} tokens in and {} out, {} (model {}, gate {})",
+        "{} changed{unchecked}, {}, {about}{} tokens in{cached} and {} out{cost}, {} (model {}, gate {})",
         count(files.len(), "file"),
         count(summary.turns, "turn"),
         summary.usage.input,
@@ -144,7 +148,13 @@ pub fn run(summary: &Summary, exit: Exit) -> String {
     );
     let asked = (!summary.needs.is_empty())
         .then(|| format!("The work is kept. To allow what it needs, run again with {}", flags(&summary.needs)));
-    let remarks = summary.report.iter().filter_map(allowed).chain(asked).map(|remark| paint(PLAIN, &remark));
+    let remarks = summary
+        .report
+        .iter()
+        .filter_map(allowed)
+        .chain(summary.note.clone())
+        .chain(asked)
+        .map(|remark| paint(PLAIN, &remark));
     let judged = summary.report.iter().flat_map(|report| findings_and_checks(report, MOST_IN_A_RUN));
     format!(
         "\n{}",

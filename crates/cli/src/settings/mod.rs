@@ -9,6 +9,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use forge_core::Boot;
+use forge_model::Profile;
 use forge_seam::{CheckName, Grant};
 use serde::Deserialize;
 
@@ -55,6 +56,10 @@ pub struct ModelSettings {
     pub name: Option<String>,
     pub base_url: Option<String>,
     pub api_key: Option<String>,
+    pub expert: Option<String>,
+    pub compact: Option<String>,
+    pub fallback: Vec<String>,
+    pub profiles: BTreeMap<String, Profile>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -71,9 +76,16 @@ impl Settings {
 
     pub fn of_repo(root: &Path, user_file: &Path) -> Result<Self, Failure> {
         let repo = Self::read(&root.join(REPO_FILE), REPO_FILE)?;
-        if let Some(key) =
-            repo.model.base_url.as_ref().map(|_| "base_url").or(repo.model.api_key.as_ref().map(|_| "api_key"))
-        {
+        let ModelSettings { base_url, api_key, expert, compact, fallback, profiles, .. } = &repo.model;
+        let given = [
+            ("base_url", base_url.is_some()),
+            ("api_key", api_key.is_some()),
+            ("expert", expert.is_some()),
+            ("compact", compact.is_some()),
+            ("fallback", !fallback.is_empty()),
+            ("profiles", !profiles.is_empty()),
+        ];
+        if let Some((key, _)) = given.into_iter().find(|(_, is_given)| *is_given) {
             let cause = format!("{REPO_FILE} sets `model.{key}`, but a repo may not choose the endpoint or hold a key");
             return Err(Failure::usage(cause, format!("Move it to {}, or to the environment.", user_file.display())));
         }

@@ -97,11 +97,13 @@ impl Judge {
         self.look_quickly(&tree, false).await
     }
 
-        /// Looks ever further from the edit, until a check fails. The looks of one round run side by side, and are
+    /// Looks ever further from the edit, until a check fails. The looks of one round run side by side, and are
     /// heard in their order.
     async fn look_quickly(&self, tree: &Arc<Tree>, with_tests: bool) -> Report {
         let [edited, users, likely] = [Reach::Edited, Reach::Users, Reach::Likely].map(|reach| self.job(tree, reach));
-        let round = |takes: &dyn Fn(CheckName) -> bool| self.quick_checks().filter(|check| takes(check.name)).collect::<Vec<_>>();
+        let round = |takes: &dyn Fn(CheckName) -> bool| {
+            self.quick_checks().filter(|check| takes(check.name)).collect::<Vec<_>>()
+        };
         let rounds: [Vec<(Check, &Job)>; 3] = [
             round(&|name| !name.runs_code()).into_iter().map(|check| (check, &edited)).collect(),
             round(&|name| name == CheckName::Types).into_iter().map(|check| (check, &users)).collect(),
@@ -112,7 +114,8 @@ impl Judge {
         ];
         let mut report = Report::default();
         for round in rounds.into_iter().filter(|_| !edited.edited.is_empty()) {
-            let mut running: FuturesOrdered<_> = round.into_iter().map(|(check, job)| self.weighed(check, job)).collect();
+            let mut running: FuturesOrdered<_> =
+                round.into_iter().map(|(check, job)| self.weighed(check, job)).collect();
             while let Some(result) = running.next().await {
                 match report.checks.iter_mut().find(|earlier| earlier.check == result.check) {
                     Some(earlier) if result.outcome.status() != Status::Skipped => *earlier = result,
@@ -127,7 +130,7 @@ impl Judge {
         report
     }
 
-/// Whether the tree that was last looked at is the base, or the latest green one.
+    /// Whether the tree that was last looked at is the base, or the latest green one.
     pub(crate) fn is_back_at_the_start(&self) -> bool {
         self.trail.lock().unwrap_or_else(PoisonError::into_inner).edited.is_empty()
     }

@@ -1,18 +1,18 @@
 //! The tools that a model is offered, and reading a call to one.
 
-use forge_model::{ToolCall, ToolSpec};
+use forge_model::{EditTool, ToolCall, ToolSpec};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-struct Tool {
-    name: &'static str,
+pub struct Tool {
+    pub name: &'static str,
     description: &'static str,
-    parameters: &'static [Parameter],
+    pub parameters: &'static [Parameter],
 }
 
-struct Parameter {
-    name: &'static str,
-    kind: &'static str,
+pub struct Parameter {
+    pub name: &'static str,
+    pub kind: &'static str,
     required: bool,
 }
 
@@ -24,7 +24,7 @@ const fn optional(name: &'static str, kind: &'static str) -> Parameter {
     Parameter { name, kind, required: false }
 }
 
-const TOOLS: &[Tool] = &[
+pub const TOOLS: &[Tool] = &[
     Tool {
         name: "read",
         description: "Shows a file as `¶path#HASH`, then `N:text` lines, or lists a folder. `start` and `end` are line numbers.",
@@ -68,7 +68,7 @@ const TOOLS: &[Tool] = &[
     },
 ];
 
-pub fn specs() -> Vec<ToolSpec> {
+pub fn specs(edit_tool: Option<EditTool>) -> Vec<ToolSpec> {
     let spec = |tool: &Tool| {
         let properties: Map<String, Value> =
             tool.parameters.iter().map(|p| (p.name.into(), json!({"type": p.kind}))).collect();
@@ -76,7 +76,8 @@ pub fn specs() -> Vec<ToolSpec> {
         let parameters = json!({"type": "object", "properties": properties, "required": required});
         ToolSpec { name: tool.name.into(), description: tool.description.trim().into(), parameters }
     };
-    TOOLS.iter().map(spec).collect()
+    let withheld = edit_tool.map(|chosen| if chosen == EditTool::Edit { "replace" } else { "edit" });
+    TOOLS.iter().filter(|tool| Some(tool.name) != withheld).map(spec).collect()
 }
 
 #[derive(Debug, Deserialize)]
@@ -100,12 +101,21 @@ impl Call {
             return Err(format!("there is no tool `{}`. The tools are {}", call.name, names.join(", ")));
         };
         let text = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
-        let parsed = serde_json::from_str::<Value>(text)
-            .and_then(|arguments| serde_json::from_value(json!({tool.name: arguments})));
-        parsed.map_err(|error| {
-            let wanted: Vec<String> = tool.parameters.iter().map(|p| format!("`{}` ({})", p.name, p.kind)).collect();
-            format!("{error}. `{}` takes a JSON object with {}", tool.name, wanted.join(", "))
-        })
+        let again = |fault: String| {
+            let sample = |p: &Parameter| (p.name.to_owned(), if p.kind == "integer" { json!(1) } else { json!("…") });
+            let example: Map<String, Value> = tool.parameters.iter().map(sample).collect();
+            format!("{fault}. Call `{}` again, with one JSON object such as {}", tool.name, Value::Object(example))
+        };
+        let arguments: Value =
+            serde_json::from_str(text).map_err(|error| again(format!("the arguments are not valid JSON: {error}")))?;
+        for Parameter { name, kind, required } in tool.parameters {
+            match &arguments[name] {
+                Value::Null if *required => return Err(again(format!("`{name}` is missing"))),
+                given if given.is_null() || (if *kind == "integer" { given.is_u64() } else { given.is_string() }) => {}
+                _ => return Err(again(format!("`{name}` must be of type {kind}"))),
+            }
+        }
+        serde_json::from_value(json!({tool.name: arguments})).map_err(|error| again(error.to_string()))
     }
 
     pub fn may_write(&self) -> bool {

@@ -3,6 +3,8 @@
 mod catalogue;
 mod edit;
 mod read;
+mod repair;
+mod rollback;
 mod search;
 mod seen;
 mod shell;
@@ -15,6 +17,8 @@ use forge_seam::{Digest, Fault, RepoPath, Tree};
 
 pub use catalogue::{Call, specs};
 pub use read::is_binary;
+pub use repair::{argument_called, repair, tool_called};
+pub use vet::PLACEHOLDER_PATTERN;
 
 use crate::event::Events;
 use crate::ledger::Ledger;
@@ -47,6 +51,10 @@ pub struct Toolbox {
     /// The tree before a command whose effects have not been accounted for yet.
     before_command: Option<(Arc<Tree>, std::time::SystemTime)>,
     familiar: HashSet<Digest>,
+    /// The most bytes of a file that one answer shows.
+    view_budget: usize,
+    /// Someone else has changed a file that matters.
+    others_have_written: bool,
 }
 
 impl Toolbox {
@@ -64,6 +72,8 @@ impl Toolbox {
             unnoted: Vec::new(),
             before_command: None,
             familiar,
+            view_budget: read::VIEW_BUDGET,
+            others_have_written: false,
         }
     }
 
@@ -105,6 +115,9 @@ impl Toolbox {
             return self.account_for_command().await.map(drop);
         }
         let before = std::mem::replace(&mut self.tree, self.setup.stack.scan().await?);
+        let matters = |path: &RepoPath| self.judge.depends_on(path) || self.originals.contains_key(path);
+        let mut changes = self.tree.visible_changes_since(&before).into_iter();
+        self.others_have_written |= changes.any(|change| !self.unnoted.contains(&change.path) && matters(&change.path));
         if self.unnoted.is_empty() { Ok(()) } else { self.update_ledger(&before) }
     }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use forge_hashline::Document;
+use forge_hashline::{Document, numbered};
 use forge_seam::RepoPath;
 
 use super::{Answer, Toolbox};
@@ -18,6 +18,16 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 }
 
 impl Toolbox {
+    /// Keeps one answer to about a quarter of `tokens`.
+    pub fn fit_views_into(&mut self, tokens: u64) {
+        self.view_budget = tokens.clamp(1000, VIEW_BUDGET as u64) as usize;
+    }
+
+    pub fn lines_around(&self, path: &RepoPath, line: u32) -> Option<String> {
+        let (bytes, line) = (self.content(&self.resolve(path.as_str()).ok()?).ok()??, line as usize);
+        Some(numbered(&Document::new(&bytes), line.saturating_sub(6)..line + 4, self.view_budget / 4).0)
+    }
+
     pub(super) fn read(&mut self, asked: &str, start: Option<usize>, end: Option<usize>) -> Answer {
         let path = self.resolve(asked)?;
         let workspace = &self.setup.stack.workspace;
@@ -30,7 +40,7 @@ impl Toolbox {
         if lines.is_empty() && total > 0 {
             return Err(format!("{path} has lines 1 to {total}, and none of them lies between `start` and `end`"));
         }
-        let (view, last) = self.seen.show(&path, &bytes, std::slice::from_ref(&lines), VIEW_BUDGET, None);
+        let (view, last) = self.seen.show(&path, &bytes, std::slice::from_ref(&lines), self.view_budget, None);
         Ok(match total {
             0 => format!("{view}\n(empty)"),
             _ if last < lines.end => {

@@ -11,14 +11,12 @@ use regex::bytes::Regex;
 use crate::Judge;
 
 /// A comment that stands in for code which was left out, such as `// ... rest of the class`.
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?imx) ^[\ \t]* (?: // | \{?/\* | \# | <!-- ) [\ \t(\[]* (?:
+pub const PLACEHOLDER_PATTERN: &str = r"(?imx) ^[\ \t]* (?: // | \{?/\* | \# | <!-- ) [\ \t(\[]* (?:
           (?:\.\.\.|…) [\ (\[]* (?:the\ )? (?: rest\b | existing | remaining | previous | unchanged | same\ as | keep\ | other\ [a-z\ ]* (?:as\ before|unchanged|same) )
         | (?:the\ )? (?: rest\ of\ (?:the\ )?(?:code|file|class|function|component|implementation|methods|tests) | (?:existing|remaining|previous)\ (?:code|methods|imports|implementation) )
           [\ (]* (?: \.\.\. | … | (?:is\ )?unchanged | (?:remains?|stays?)\ (?:the\ same|unchanged) | (?:goes\ )?here | as\ before | (?:\*/\}?)?\s*$ )
         ) .*";
-    Regex::new(pattern).expect("a valid pattern")
-});
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(PLACEHOLDER_PATTERN).expect("a valid pattern"));
 
 /// Chat template markers, which leak into arguments when a server misparses a call.
 static TEMPLATE_TOKEN: LazyLock<Regex> = LazyLock::new(|| {

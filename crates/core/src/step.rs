@@ -1,0 +1,243 @@
+//! Acting on a reply: running its calls, and asking the gate.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use forge_host::{Git, Masker};
+use forge_model::ToolCall;
+use forge_seam::{Check, CheckName, Digest, Fault, Finding, Outcome, RepoPath, Report, Status, Tree, Verdict, not_in};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::checkpoint::Checkpoints;
+use crate::event::{Events, millis_since};
+use crate::journal::Journal;
+use crate::judge::Baseline;
+use crate::ledger::Ledger;
+use crate::steer::Turn;
+use crate::tools::{Call, Toolbox};
+use crate::{Event, Judge, Setup, feedback};
+
+/// A model that edits again this soon would only have the check cancelled.
+const PAUSE_BEFORE_CHECKING_AHEAD: Duration = Duration::from_millis(300);
+
+type CheckAhead = (Instant, AbortOnDropHandle<Result<(Arc<Tree>, Report), Fault>>);
+
+/// Everything that needs the base.
+pub struct Work {
+    pub judge: Arc<Judge>,
+    baseline: Baseline,
+    pub toolbox: Toolbox,
+    /// The errors that the model has been shown and that have not gone away since.
+    pub known: Vec<Finding>,
+    /// The latest report, and the tree that it is about.
+    pub judged: Option<(Digest, Report)>,
+    /// A check that runs while the model is writing, in case it asks for one next.
+    ahead: Option<(Digest, CheckAhead)>,
+    pub checkpoints: Checkpoints,
+}
+
+impl Work {
+    pub async fn prepare(setup: Arc<Setup>, events: Events, task: String) -> Result<Self, Fault> {
+        let workspace = &setup.stack.workspace;
+        let git = Git::at(workspace.root());
+        workspace.track(git.iter().flat_map(Git::tracked));
+        let start = setup.stack.scan().await?;
+        // From here on, no file can be put out of sight by ignoring it.
+        workspace.track(start.paths().cloned());
+        let store = workspace.store().expect("a run keeps what it scans").clone();
+        let ledger = Ledger::open(setup.ledger_file.clone(), store, git.as_ref(), &start)?;
+        let unsettled: Vec<&str> = ledger.files().map(RepoPath::as_str).take(10).collect();
+        if !unsettled.is_empty() {
+            events.notice(format!(
+                "An earlier run changed {} and did not reach green, so that is judged too.",
+                unsettled.join(", ")
+            ));
+        }
+        let mut settings = setup.gate.clone();
+        settings.allowed.add_files_named_in(&task, &start);
+        let judge = Arc::new(Judge::new(setup.stack.clone(), settings, Some(Arc::new(ledger.base_of(&start)))));
+        let baseline = Baseline::start(judge.clone(), start.clone(), events.clone());
+        let toolbox = Toolbox::new(setup, judge.clone(), events, start, ledger);
+        Ok(Self {
+            judge,
+            baseline,
+            toolbox,
+            known: Vec::new(),
+            judged: None,
+            ahead: None,
+            checkpoints: Checkpoints::default(),
+        })
+    }
+
+    /// What has been found to fail on the base since the model was last told. A check of its own is better news.
+    pub fn baseline_news(&mut self) -> Option<String> {
+        let arrived = self.baseline.arrived();
+        let failed = arrived.iter().filter(|outcome| outcome.status() == Status::Failed && self.judged.is_none());
+        let errors: Vec<Finding> =
+            failed.flat_map(Outcome::findings).filter(|finding| finding.is_error()).cloned().collect();
+        let fresh: Vec<Finding> = not_in(&errors, &self.known).into_iter().cloned().collect();
+        self.known.extend(fresh.clone());
+        let duty = if self.judge.allowed().existing_failures() { "may stay so" } else { "must pass too" };
+        (!fresh.is_empty())
+            .then(|| format!("These failed before you changed anything, and {duty}:\n{}", feedback::list(&fresh)))
+    }
+}
+
+/// The part of a turn that follows the model's reply.
+pub struct Step<'a> {
+    pub work: &'a mut Work,
+    pub events: &'a Events,
+    pub masker: &'a mut Masker,
+    pub journal: &'a mut Journal,
+    pub turn: &'a mut Turn,
+    pub gate_millis: &'a mut u64,
+}
+
+impl Step<'_> {
+    /// One answer for each call.
+    pub async fn run_calls(&mut self, calls: &[ToolCall]) -> Result<Vec<String>, Fault> {
+        let mut answers = Vec::new();
+        let mut unjudged_edit = None;
+        for made in calls {
+            let call = Call::parse(made);
+            let subject = call.as_ref().map(Call::subject).unwrap_or_default();
+            let step = format!("{} {subject}", made.name);
+            self.events.emit(Event::ToolStarted { tool: made.name.clone(), subject });
+            let answer = match call {
+                _ if self.turn.blocked.is_some() => Err("Not run.".into()),
+                Err(fault) => Err(fault),
+                Ok(Call::Check {}) => {
+                    unjudged_edit = None;
+                    Ok(self.check().await?)
+                }
+                Ok(Call::Blocked { reason, allow }) => {
+                    self.turn.asks = allow.filter(|allow| allow.parse::<crate::Allowance>().is_ok());
+                    Ok(self.turn.blocked.insert(reason).clone())
+                }
+                Ok(call) => {
+                    self.work.ahead.take_if(|_| call.may_write());
+                    let used = self.work.toolbox.run(call).await?;
+                    self.masker.learn(self.work.toolbox.tree());
+                    self.turn.novel |= used.novel;
+                    if used.edited {
+                        self.turn.edited = true;
+                        self.work.baseline.leave_the_repo();
+                        unjudged_edit = Some(answers.len());
+                    }
+                    used.answer
+                }
+            };
+            match &answer {
+                Ok(_) => self.journal.step(&step),
+                Err(fault) => self.journal.setback(&format!("{step}: {fault}")),
+            }
+            let (ok, output) =
+                (answer.is_ok(), self.masker.mask(answer.unwrap_or_else(|fault| format!("Error: {fault}"))));
+            self.events.emit(Event::ToolFinished { tool: made.name.clone(), ok, output: output.clone() });
+            answers.push(output);
+        }
+        if let Some(position) = unjudged_edit.filter(|_| self.turn.blocked.is_none()) {
+            answers[position].extend(self.probe().await.map(|news| format!("\n{news}")));
+        }
+        Ok(answers)
+    }
+
+    async fn probe(&mut self) -> Option<String> {
+        let started = Instant::now();
+        let report = self.work.judge.probe(self.work.toolbox.tree().clone()).await;
+        let errors = report.errors();
+        let fresh: Vec<Finding> = not_in(&errors, &self.work.known).into_iter().cloned().collect();
+        let old: Vec<&Finding> = not_in(&errors, &fresh);
+        let millis = millis_since(started);
+        *self.gate_millis += millis;
+        let mut news = Vec::new();
+        if !fresh.is_empty() {
+            self.journal.setback(&format!("An edit caused {}", feedback::list(&fresh[..1])));
+            news.push(format!("Errors now:\n{}", feedback::list(&fresh)));
+        }
+        if !old.is_empty() {
+            let places: Vec<String> =
+                old.iter().take(8).map(|old| format!("{} {}", old.place().unwrap_or_default(), old.code)).collect();
+            news.push(format!("Still open ({}): {}", old.len(), places.join(", ")));
+        }
+        if errors.is_empty()
+            && report.of(Check::own(CheckName::Types)).is_some_and(|types| types.status() == Status::Passed)
+        {
+            news.push("No type errors from this.".into());
+        }
+        if report.checks.is_empty() && !self.work.known.is_empty() && self.work.judge.is_back_at_the_start() {
+            news.push("That undid your edits.".into());
+            self.work.known.clear();
+        }
+        if errors.is_empty() && !self.work.baseline.is_running() {
+            let (judge, begins) = (self.work.judge.clone(), Instant::now() + PAUSE_BEFORE_CHECKING_AHEAD);
+            let checking = tokio::spawn(async move {
+                tokio::time::sleep_until(begins.into()).await;
+                judge.check().await
+            });
+            self.work.ahead = Some((self.work.toolbox.tree().id(), (begins, AbortOnDropHandle::new(checking))));
+        }
+        self.events.emit(Event::Probed { findings: fresh, millis });
+        let probed = |finding: &Finding| {
+            report
+                .checks
+                .iter()
+                .any(|result| result.check.name == finding.check && result.outcome.status() != Status::Skipped)
+        };
+        self.work.known.retain(|finding| !probed(finding));
+        self.work.known.extend(errors);
+        (!news.is_empty()).then(|| news.join("\n"))
+    }
+
+    pub async fn check(&mut self) -> Result<String, Fault> {
+        self.events.emit(Event::Checking);
+        let started = Instant::now();
+        self.work.toolbox.settle().await?;
+        self.work.baseline.make_way(self.work.toolbox.tree());
+        let ahead = self
+            .work
+            .ahead
+            .take()
+            .filter(|(tree, (begins, _))| *tree == self.work.toolbox.tree().id() && *begins < started);
+        let (tree, report) = match ahead {
+            Some((_, (_, checking))) => checking.await.expect("a check does not panic")?,
+            None => self.work.judge.check().await?,
+        };
+        let millis = millis_since(started);
+        *self.gate_millis += millis;
+        self.events.emit(Event::Checked { report: report.clone(), millis });
+        if report.verdict() == Verdict::Green {
+            // Bringing an earlier run's work to green is a change too.
+            self.turn.edited |= self.work.toolbox.settle_ledger()?;
+        }
+        self.work.known = report.errors();
+        self.work.judged = Some((tree.id(), report.clone()));
+        let undone = if report.verdict() == Verdict::NoVerdict { None } else { self.roll_back_if_worse(&tree).await? };
+        let verdict = feedback::verdict(self.turn.report.insert(report));
+        Ok(undone.unwrap_or(verdict))
+    }
+
+    /// Gives what to tell the model, if its latest edits were taken back.
+    async fn roll_back_if_worse(&mut self, tree: &Arc<Tree>) -> Result<Option<String>, Fault> {
+        let Work { toolbox, checkpoints, known, .. } = self.work;
+        if toolbox.take_news_of_others() {
+            checkpoints.forget();
+        }
+        let Some(best) = checkpoints.weigh(tree, known, toolbox.is_untouched()) else { return Ok(None) };
+        let Some(kept) = toolbox.roll_back(&best.tree).await? else { return Ok(None) };
+        let broken = feedback::list(not_in(known, &best.errors));
+        self.events
+            .notice(format!("The latest edits made things worse twice, and were taken back. They are kept as {kept}."));
+        self.journal.setback(&format!("Edits were taken back for causing {broken}"));
+        *known = best.errors;
+        let state = if known.is_empty() {
+            "The gate was green then.".into()
+        } else {
+            format!("Open then:\n{}", feedback::list(&*known))
+        };
+        Ok(Some(format!(
+            "Your latest edits made things much worse, so the files are back at their best state. They broke:\n{broken}\n\n\
+             {state}\nRead the files again, and take a different, smaller step."
+        )))
+    }
+}
