@@ -58,13 +58,15 @@ fn a_users_edit_during_the_run_survives() {
 #[test]
 fn edits_that_would_do_damage_are_refused_with_the_reason() {
     let repo = Repo::bare().write("a.ts", SOURCE).write("b.json", "{}\n");
+    // With no period, which a stream guard would take for endless repetition.
+    let nested: String = (0..200_000_u32).map(|n| if n.count_ones() % 2 == 0 { '!' } else { '~' }).collect();
     let script = [
         call("write", json!({"path": "a.ts", "content": "export {};\n"})),
         edit("replace 2:\n+  return 2;\n+}"),
         makes(("a.ts", "  return 1;", "  // ... rest of the code unchanged")),
         call("edit", json!({"path": "a.ts", "hash": "FFFFFF", "ops": "delete 2"})),
         makes(("b.json", "{}", "{\"a\": 1 \"b\": 2}")),
-        call("write", json!({"path": "deep.ts", "content": format!("{}x;", "!".repeat(200_000)) + "("})),
+        call("write", json!({"path": "deep.ts", "content": format!("{nested}x;(")})),
     ];
     let server = run(&repo, script, &[]);
     assert_has(&server.news(1), &["you have not seen", "2:  return 1;"]);

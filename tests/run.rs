@@ -32,7 +32,7 @@ fn a_mended_bug_ends_green_and_leaves_nothing_else_behind() {
 #[test]
 fn a_claim_is_not_a_verdict() {
     let server = Server::new([]);
-    Repo::new().swap(TYPE_ERROR).commit().run(&server, &[]).exits(1).says(&["red: the model stopped"]);
+    Repo::new().swap(TYPE_ERROR).commit().run(&server, &[]).exits(1).says(&["red: the model kept stopping"]);
     assert_has(&server.news(1), &["src/invoice.ts:12:3 TS2322: Type 'number'", "> return Math.ceil(minutes / 15);"]);
     assert!(server.requests().len() < 15);
 }

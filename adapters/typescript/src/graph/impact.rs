@@ -131,13 +131,29 @@ impl View {
         edited.iter().map(|path| (path.clone(), lines(path))).collect()
     }
 
+    /// The files with an import that leads nowhere, and that names one of the `edited` files which are gone.
+    fn orphaned_by(&self, edited: &[RepoPath]) -> Regions {
+        let last_word = |path: &str| {
+            let bare = path.rsplit('/').find(|part| part.split('.').next() != Some("index")).unwrap_or(path);
+            bare.split('.').next().unwrap_or(bare).to_owned()
+        };
+        let gone: BTreeSet<String> =
+            edited.iter().filter(|path| !self.nodes.contains_key(*path)).map(|path| last_word(path.as_str())).collect();
+        let orphans = self.nodes.iter().filter(|(_, node)| {
+            let mut imports = node.module.requests.iter().zip(&node.targets);
+            !gone.is_empty() && imports.any(|(request, target)| target.is_none() && gone.contains(&last_word(request)))
+        });
+        orphans.map(|(path, _)| (path.clone(), Vec::new())).collect()
+    }
+
     /// The statements that use what an edit has given another type: first directly, then by way of those.
     pub fn rings_of_users(&self, since: &Tree, edited: &[RepoPath]) -> [Regions; 2] {
         let mut names: Vec<Named> =
             edited.iter().flat_map(|path| self.edits_in(since, path, |statement| statement.shape).0).collect();
         let mut seen = HashSet::new();
+        let mut orphans = self.orphaned_by(edited);
         [(); 2].map(|()| {
-            let mut ring = Regions::new();
+            let mut ring = std::mem::take(&mut orphans);
             for (file, found) in
                 std::mem::take(&mut names).into_iter().take(MOST_FOLLOWED).flat_map(|named| self.users_of(named))
             {

@@ -54,7 +54,10 @@ impl Baseline {
 
     /// To be called once the repo differs from the base.
     pub fn leave_the_repo(&mut self) {
-        if let Stage::InTheRepo(_) = self.stage {
+        let Courier { judge, start, .. } = &self.courier;
+        if self.courier.checks().all(|check| judge.lab.known(start, check).is_some()) {
+            self.stage = Stage::Over;
+        } else if let Stage::InTheRepo(_) = self.stage {
             self.stage = Stage::OnACopy(AbortOnDropHandle::new(tokio::spawn(self.courier.clone().on_a_copy())));
         }
     }

@@ -258,6 +258,7 @@ impl Assertion {
             {
                 Fit::Likely
             }
+            false if self.subject.is_parametric => Fit::Weaker("a row of its table changed"),
             false => Fit::Weaker("its input changed"),
         };
         let demand = self.demand_fit(now, around, change);

@@ -261,7 +261,7 @@ impl Comparison<'_> {
                 "test-weakened",
                 now,
                 now.place,
-                format!("{name} no longer uses the input {}.", forge_host::clip(input, 80)),
+                format!("{name} no longer uses the value {}.", forge_host::clip(input, 80)),
             );
         } else if then.body.subjects().next().is_some()
             && now.body.subjects().next().is_none()
