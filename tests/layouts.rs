@@ -220,3 +220,23 @@ fn coverage_and_booting_can_be_required() {
     )
     .says(&["500"]);
 }
+
+#[test]
+fn pnpms_colour_switch_reaches_the_script() {
+    let scripts = json!({"test": "pnpm --color run inner", "inner": "printenv FORCE_COLOR"});
+    Repo::bare().manifest(json!({"scripts": scripts})).gate(&["--only", "tests"]).exits(0);
+}
+
+#[test]
+fn more_referenced_projects_than_stay_loaded_are_all_checked() {
+    let part = json!({"compilerOptions": {"composite": true, "strict": true, "types": [], "lib": ["es5"]}});
+    let references: Vec<_> = (0..10).map(|n| json!({"path": format!("p{n}")})).collect();
+    let repo = (0..10).fold(Repo::with_typescript("6.0.3"), |repo, n| {
+        repo.write(&format!("p{n}/tsconfig.json"), part.to_string())
+            .write(&format!("p{n}/a.ts"), "export const a = 1;\n")
+    });
+    let repo = repo.write("tsconfig.json", json!({"files": [], "references": references}).to_string()).commit();
+    repo.gate(&["--only", "types"]).exits(0);
+    let ran = repo.write("p0/a.ts", "export const a: string = 1;\n").gate(&["--only", "types"]).exits(1);
+    assert_eq!(ran.errors(), ["TS2322 p0/a.ts:1"]);
+}

@@ -32,6 +32,8 @@ let recent = [];
 const MOST_PROGRAMS = 8;
 let handles = 0;
 let snapshot = 0;
+/** A service that has let go of its program builds another only for a new version. */
+let evictions = 0;
 
 /** @type {Map<string, unknown>} What the disk has said since a file last came or went. */
 const answers = new Map();
@@ -124,7 +126,7 @@ function load(config) {
     // Referenced projects are read from their sources, so nothing has to be built first.
     useSourceOfProjectReferenceRedirect: () => true,
     getProjectReferences: () => parsed.projectReferences,
-    getProjectVersion: () => String(snapshot),
+    getProjectVersion: () => `${snapshot}.${evictions}`,
     getCompilationSettings: () => parsed.options,
     getDefaultLibFileName: ts.getDefaultLibFilePath,
     getScriptFileNames: () => parsed.fileNames,
@@ -170,7 +172,10 @@ function programOf(query) {
   delete project.predecessor;
   // A checked program is large, so in a workspace only those used last are kept.
   recent = [project.service, ...recent.filter((service) => service !== project.service)];
-  for (const service of recent.splice(MOST_PROGRAMS)) service.cleanupSemanticCache();
+  for (const service of recent.splice(MOST_PROGRAMS)) {
+    service.cleanupSemanticCache();
+    evictions += 1;
+  }
   return program;
 }
 
