@@ -18,6 +18,8 @@ use crate::{Delta, Finish, Listener, Model, ModelError, Profile, Reply, Request,
 const RETRY_WAITS: [Duration; 4] =
     [Duration::from_millis(500), Duration::from_secs(2), Duration::from_secs(6), Duration::from_secs(20)];
 const SMALLEST_WINDOW: u64 = 2048;
+/// Our estimate of a request may be too high, so a cap is never lowered further than this.
+const LEAST_ROOM: u64 = 256;
 /// The output that a model gets once its thinking has used up the usual amount.
 const MORE_ROOM: u64 = 32_768;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
@@ -148,7 +150,7 @@ impl Model for Client {
         loop {
             // Some servers count the cap as part of the request.
             let room = || self.window().map_or(u64::MAX, |window| window.saturating_sub(request.tokens() * 5 / 4));
-            let fitting = cap.map(|cap| cap.min(room())).filter(|cap| *cap > 0);
+            let fitting = cap.map(|cap| cap.min(room().max(LEAST_ROOM)));
             let body = self.dialect().body((&self.model, &self.label()), &self.profile, request, fitting);
             let attempt = self.attempt(&body, listener).await;
             let tools_were_unseen =

@@ -309,6 +309,9 @@ async fn the_window_is_read_from_each_server_and_silent_truncation_is_noticed() 
         rig.echo().await;
         assert!(rig.client.window() == Some(4096) && rig.sent()[1]["max_tokens"].as_u64().unwrap() < 4096);
     }
+    let nearly_full = Rig::new("window = 100\nmax_output = 30", &[]);
+    nearly_full.ask(&[Message::User { text: "word ".repeat(70) }]).await.unwrap();
+    assert_eq!(nearly_full.sent()[0]["max_tokens"], 30);
     let counted = chunks(&[json!({"choices": [{"finish_reason": "stop"}], "usage": {"prompt_tokens": 2050}})]);
     let long = [Message::User { text: "word ".repeat(12_000) }];
     let error = Rig::serving("", &[counted], ollama, 0).ask(&long).await.unwrap_err();
