@@ -27,6 +27,7 @@ mod sandbox;
 mod sessions;
 mod setup;
 mod steering;
+mod stored;
 mod support;
 mod terminal;
 mod warm;
