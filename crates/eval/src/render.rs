@@ -74,7 +74,7 @@ impl Report {
 
     pub fn text(&self) -> String {
         let mut table = Table::new();
-        table.load_preset(comfy_table::presets::NOTHING).add_rows(self.rows());
+        table.load_style(comfy_table::presets::NOTHING).add_rows(self.rows());
         table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
         std::iter::once(table.trim_fmt()).chain(self.caveats()).collect::<Vec<_>>().join("\n")
     }

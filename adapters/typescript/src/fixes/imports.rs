@@ -88,8 +88,9 @@ fn with_import(scopes: &Scopes, provider: &Provider, name: &str) -> Splice {
         .filter(|node| scopes.name(*node) == Some(name))
         .filter_map(|node| scopes.kind(node).as_identifier_reference()?.reference_id.get());
     let is_type = { references }.all(|reference| !scopes.semantic.scoping().get_reference(reference).is_value());
-    let joinable =
-        scopes.imports().filter(|import| import.source.value == module && (is_type || !import.import_kind.is_type()));
+    let joinable = scopes
+        .imports()
+        .filter(|import| import.source.value == module.as_str() && (is_type || !import.import_kind.is_type()));
     if let Some((import, last)) = joinable
         .filter_map(|import| Some((import, import.specifiers.as_ref()?.last().filter(|last| is_named(last))?)))
         .next()

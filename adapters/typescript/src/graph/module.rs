@@ -137,8 +137,8 @@ impl Module {
                         }));
                         None
                     }
-                    AstKind::TSImportType(import) => Some(import.source.value.as_str()),
-                    AstKind::TSExternalModuleReference(reference) => Some(reference.expression.value.as_str()),
+                    AstKind::TSImportType(import) => import.source.value.as_str(),
+                    AstKind::TSExternalModuleReference(reference) => reference.expression.value.as_str(),
                     AstKind::ImportExpression(_) | AstKind::CallExpression(_) => scopes.loaded_module(node),
                     _ => None,
                 };
@@ -193,7 +193,7 @@ impl Module {
         let own = |name: &dyn ToString| Some(name.to_string());
         match scopes.kind(statement) {
             AstKind::ImportDeclaration(import) => {
-                let request = self.request(&import.source.value);
+                let request = self.request(import.source.value.as_str().unwrap_or_default());
                 self.imports.extend(import.specifiers.iter().flatten().map(|specifier| {
                     let theirs = match specifier {
                         ImportDeclarationSpecifier::ImportSpecifier(named) => own(&named.imported.name()),
@@ -204,7 +204,7 @@ impl Module {
                 }));
             }
             AstKind::ExportFromDeclaration(export) => {
-                let request = self.request(&export.source.value);
+                let request = self.request(export.source.value.as_str().unwrap_or_default());
                 self.reexports.extend(export.specifiers.iter().map(|named| Alias {
                     request,
                     theirs: own(&named.local.name()),
@@ -213,7 +213,7 @@ impl Module {
                 names.extend(export.specifiers.iter().map(|named| named.exported.name().to_string()));
             }
             AstKind::ExportAllDeclaration(export) => {
-                let request = self.request(&export.source.value);
+                let request = self.request(export.source.value.as_str().unwrap_or_default());
                 self.reexports.push(Alias {
                     request,
                     theirs: None,
@@ -276,5 +276,5 @@ fn member_around(scopes: &Scopes, node: NodeId) -> Option<u64> {
         }
         _ => None,
     };
-    Some(word_key(&name?))
+    Some(word_key(name?.as_str()?))
 }

@@ -132,12 +132,18 @@ impl Writer<'_, '_> {
             AstKind::PrivateIdentifier(identifier) => return self.word(&identifier.name),
             AstKind::StringLiteral(text)
                 if scopes.names_a_module(node)
-                    && let Some(file) = self.how.side.and_then(|side| side.resolve(scopes.path, &text.value)) =>
+                    && let Some(file) =
+                        self.how.side.and_then(|side| side.resolve(scopes.path, text.value.as_str()?)) =>
             {
                 "module".hash(&mut self.hasher);
                 return self.canon.names.push(Name::Subject(Subject { file, export: "*".into() }));
             }
-            AstKind::StringLiteral(text) if self.is_key(node) => return self.word(&text.value),
+            AstKind::StringLiteral(text)
+                if self.is_key(node)
+                    && let Some(key) = text.value.as_str() =>
+            {
+                return self.word(key);
+            }
             AstKind::StringLiteral(text) => return self.literal(format!("{:?}", text.value.as_str())),
             AstKind::TemplateLiteral(_) if let Some(text) = scopes.string(node) => {
                 return self.literal(format!("{:?}", dedented(text)));

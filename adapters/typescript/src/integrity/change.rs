@@ -49,9 +49,9 @@ impl Side {
     pub fn imports_of(&self, path: &RepoPath) -> Vec<RepoPath> {
         let specifiers = |scopes: &crate::syntax::Scopes| -> Vec<String> {
             let specifier = |node| match scopes.kind(node) {
-                AstKind::ImportDeclaration(import) => Some(import.source.value.as_str()),
-                AstKind::ExportFromDeclaration(export) => Some(export.source.value.as_str()),
-                AstKind::ExportAllDeclaration(export) => Some(export.source.value.as_str()),
+                AstKind::ImportDeclaration(import) => import.source.value.as_str(),
+                AstKind::ExportFromDeclaration(export) => export.source.value.as_str(),
+                AstKind::ExportAllDeclaration(export) => export.source.value.as_str(),
                 _ => scopes.loaded_module(node),
             };
             scopes.all().filter_map(specifier).map(str::to_owned).collect()
@@ -63,7 +63,7 @@ impl Side {
     /// Whether `path` exports `name` itself, or might through `export *`.
     pub fn exports(&self, path: &RepoPath, name: &str) -> bool {
         let has = |parsed: &oxc::parser::ParserReturn| {
-            let record = &parsed.module_record;
+            let Some(record) = &parsed.module_record else { return true };
             let mut entries = record.local_export_entries.iter().chain(&record.indirect_export_entries);
             name == "*"
                 || !record.has_module_syntax
@@ -123,8 +123,10 @@ impl Change {
                 let name = |node| match scopes.kind(node) {
                     AstKind::Function(function) => function.name().map(|name| name.to_string()),
                     AstKind::Class(class) => class.name().map(|name| name.to_string()),
-                    AstKind::MethodDefinition(method) => method.key.name().map(Into::into),
-                    AstKind::TSPropertySignature(property) => property.key.name().map(Into::into),
+                    AstKind::MethodDefinition(method) => method.key.name().map(|name| name.display().to_string()),
+                    AstKind::TSPropertySignature(property) => {
+                        property.key.name().map(|name| name.display().to_string())
+                    }
                     AstKind::VariableDeclarator(declarator)
                         if scopes.ancestors(node).all(|above| !scopes.is_function(above)) =>
                     {

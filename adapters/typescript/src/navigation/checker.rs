@@ -211,7 +211,12 @@ impl Search<'_> {
             .filter(|_| self.located.declared.iter().all(|(_, found)| found.owner.is_none()))?;
         let taken = |scopes: &Scopes| {
             let ours = scopes.imports().filter(|import| {
-                import.source.value.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+                import
+                    .source
+                    .value
+                    .as_str()
+                    .and_then(|module| module.strip_prefix(package))
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
             });
             let mut starts =
                 ours.flat_map(|import| import.specifiers.iter().flatten()).filter_map(|taken| match taken {

@@ -161,7 +161,7 @@ impl Renaming<'_> {
         let taken = scopes.all().filter_map(|node| {
             let (taken, import) =
                 (scopes.kind(node).as_import_specifier()?, scopes.kind(scopes.parent(node)).as_import_declaration()?);
-            (taken.imported.name() == self.old && exports_it(&import.source.value)).then_some(taken)
+            (taken.imported.name() == self.old && exports_it(import.source.value.as_str()?)).then_some(taken)
         });
         let splice = |taken: &oxc::ast::ast::ImportSpecifier| {
             let start = oxc::span::GetSpan::span(&taken.imported).start;

@@ -211,10 +211,10 @@ pub fn import<'a>(scopes: &Scopes<'a>, node: NodeId) -> Option<(&'a str, bool)> 
             let takes_a_type = |taken: &ImportDeclarationSpecifier| matches!(taken, ImportDeclarationSpecifier::ImportSpecifier(one) if is_type(one.import_kind));
             let all_types =
                 import.specifiers.as_ref().is_some_and(|all| !all.is_empty() && all.iter().all(takes_a_type));
-            (import.source.value.as_str(), is_type(import.import_kind) || all_types)
+            (import.source.value.as_str()?, is_type(import.import_kind) || all_types)
         }
-        AstKind::ExportFromDeclaration(export) => (export.source.value.as_str(), is_type(export.export_kind)),
-        AstKind::ExportAllDeclaration(export) => (export.source.value.as_str(), is_type(export.export_kind)),
+        AstKind::ExportFromDeclaration(export) => (export.source.value.as_str()?, is_type(export.export_kind)),
+        AstKind::ExportAllDeclaration(export) => (export.source.value.as_str()?, is_type(export.export_kind)),
         AstKind::CallExpression(call) if scopes.symbol(call.callee.node_id()).is_some() => return None,
         AstKind::CallExpression(_) | AstKind::ImportExpression(_) => (scopes.loaded_module(node)?, false),
         _ => return None,

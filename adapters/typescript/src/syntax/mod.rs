@@ -40,6 +40,7 @@ pub fn parse<T>(path: &RepoPath, text: &str, read: impl FnOnce(&ParserReturn<'_>
     let options = ParseOptions {
         allow_return_outside_function: kind.is_javascript(),
         preserve_parens: false,
+        build_module_record: true,
         ..ParseOptions::default()
     };
     // Parsing and walking recurse, at worst once for every character. Stack that is not used costs nothing.

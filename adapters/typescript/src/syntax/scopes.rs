@@ -45,7 +45,7 @@ impl<'a> Scopes<'a> {
             }
             read(&Scopes { path, text, semantic, ends, lines: OnceLock::new(), mutated: OnceLock::new() })
         };
-        super::parse(path, text, |parsed| (!parsed.panicked).then(|| with_scopes(parsed))).flatten()
+        super::parse(path, text, |parsed| (!parsed.fatal_error).then(|| with_scopes(parsed))).flatten()
     }
 
     pub fn all(&self) -> impl Iterator<Item = NodeId> + use<> {
@@ -155,8 +155,8 @@ impl<'a> Scopes<'a> {
     /// The value of a string, or of a template with nothing in it.
     pub fn string(&self, node: NodeId) -> Option<&'a str> {
         match self.kind(self.bare(node)) {
-            AstKind::StringLiteral(text) => Some(text.value.as_str()),
-            AstKind::TemplateLiteral(template) => Some(template.single_quasi()?.as_str()),
+            AstKind::StringLiteral(text) => text.value.as_str(),
+            AstKind::TemplateLiteral(template) => template.single_quasi()?.as_str(),
             _ => None,
         }
     }
@@ -243,7 +243,7 @@ impl<'a> Scopes<'a> {
             _ => return None,
         };
         Some(Imported {
-            module: self.kind(self.parent(declaration)).as_import_declaration()?.source.value.as_str(),
+            module: self.kind(self.parent(declaration)).as_import_declaration()?.source.value.as_str()?,
             name,
         })
     }

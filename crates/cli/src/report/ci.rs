@@ -188,7 +188,7 @@ pub fn junit(judgement: &Judgement, out: impl Write) -> io::Result<()> {
             .map(|fault| ("gate".into(), 0, vec![Case { name: "verdict".into(), end: Some(("error", fault.cause)) }])),
     );
 
-    let mut xml = quick_xml::Writer::new_with_indent(out, b' ', 2);
+    let mut xml = quick_xml::Writer::new_with_indent(out, ' ', 2);
     xml.write_event(quick_xml::events::Event::Decl(quick_xml::events::BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     xml.create_element("testsuites").with_attribute(("name", "forge")).write_inner_content(|xml| {
         suites.iter().try_for_each(|(name, millis, cases)| write_suite(xml, name, *millis, cases))

@@ -51,7 +51,7 @@ pub fn at(scopes: &Scopes, node: NodeId) -> Option<Kind> {
         false => Kind::Shim(format!("`declare` says that `{name}` exists, but does not make it so")),
     };
     match scopes.kind(node) {
-        AstKind::TSExternalModuleDeclaration(module) => Some(match module.id.value.as_str() {
+        AstKind::TSExternalModuleDeclaration(module) => Some(match module.id.value.as_str()? {
             name if name.contains('*') && !name.contains(['.', '?']) => {
                 Kind::Shim(format!("`declare module \"{name}\"` makes any such import compile"))
             }
@@ -66,10 +66,10 @@ pub fn at(scopes: &Scopes, node: NodeId) -> Option<Kind> {
             Some(Kind::Shim(format!("this changes the built-in type `{}` everywhere", interface.id.name)))
         }
         AstKind::TSPropertySignature(property) if is_ambient(scopes.parent(scopes.parent(node))) => {
-            Some(Kind::Ambient(property.key.static_name()?.into()))
+            Some(Kind::Ambient(property.key.static_name()?.display().to_string()))
         }
         AstKind::TSMethodSignature(method) if is_ambient(scopes.parent(scopes.parent(node))) => {
-            Some(Kind::Ambient(method.key.static_name()?.into()))
+            Some(Kind::Ambient(method.key.static_name()?.display().to_string()))
         }
         AstKind::Function(function) if function.declare || (function.body.is_none() && is_augmenting(node)) => {
             Some(value(&function.name()?, node))

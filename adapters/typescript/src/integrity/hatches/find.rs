@@ -279,7 +279,7 @@ fn is_the_only_overload(scopes: &Scopes, signature: NodeId) -> bool {
 fn owner_of(scopes: &Scopes, node: NodeId) -> String {
     let name = |above: NodeId| match scopes.kind(above) {
         AstKind::Function(function) => function.name().map(|name| name.to_string()),
-        AstKind::MethodDefinition(method) => method.key.name().map(Into::into),
+        AstKind::MethodDefinition(method) => method.key.name().map(|name| name.display().to_string()),
         AstKind::TSTypeAliasDeclaration(alias) => Some(alias.id.name.to_string()),
         AstKind::TSInterfaceDeclaration(interface) => Some(interface.id.name.to_string()),
         AstKind::VariableDeclarator(declarator) if scopes.ancestors(above).all(|outer| !scopes.is_function(outer)) => {

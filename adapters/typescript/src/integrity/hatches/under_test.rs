@@ -48,7 +48,9 @@ pub fn at(scopes: &Scopes, node: NodeId) -> bool {
         }
         AstKind::ImportDeclaration(import) => {
             !import.import_kind.is_type()
-                && ["vitest", "@jest/globals", "bun:test", "node:test"].contains(&import.source.value.as_str())
+                && ["vitest", "@jest/globals", "bun:test", "node:test"]
+                    .iter()
+                    .any(|runner| import.source.value == *runner)
         }
         AstKind::StringLiteral(_) | AstKind::TemplateLiteral(_) | AstKind::RegExpLiteral(_) => {
             let text = scopes.string(node).unwrap_or(scopes.source(node));

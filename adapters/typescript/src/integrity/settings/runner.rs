@@ -52,7 +52,10 @@ fn options_in(side: &Side, path: &RepoPath) -> (BTreeMap<String, String>, Vec<St
         let properties = scopes.all().filter_map(|node| scopes.kind(node).as_object_property());
         properties
             .filter_map(|property| {
-                Some((property.key.static_name()?.into_owned(), scopes.source(property.value.node_id()).to_owned()))
+                Some((
+                    property.key.static_name()?.display().to_string(),
+                    scopes.source(property.value.node_id()).to_owned(),
+                ))
             })
             .collect()
     };

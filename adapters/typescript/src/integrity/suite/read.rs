@@ -129,7 +129,10 @@ fn declaration_at(scopes: &Scopes, call: NodeId) -> Option<Declaration> {
         .iter()
         .filter_map(|&node| scopes.kind(scopes.initializer(node).unwrap_or(node)).as_object_expression());
     for property in options.flat_map(|options| &options.properties).filter_map(|property| property.as_property()) {
-        let (key, value) = (property.key.static_name().unwrap_or_default(), property.value.node_id());
+        let (key, value) = (
+            property.key.static_name().and_then(|name| name.into_cow_str()).unwrap_or_default(),
+            property.value.node_id(),
+        );
         if HINDRANCES.contains(&&*key) && !["false", "0", "undefined"].contains(&scopes.source(value)) {
             let is_plain = scopes.source(value) == "true" || scopes.string(value).is_some();
             declaration.hindrances.push((key.into_owned(), (!is_plain).then_some(value)));
