@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_host::shell::Word;
+use forge_seam::shell::Word;
 use forge_seam::{Digest, Fault, GateOptions, RepoPath};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

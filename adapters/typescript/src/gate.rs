@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
 use forge_seam::{
-    Aspect, Check, CheckName, Detected, Digest, Fault, Finding, Fix, Focus, Gate, Job, Landmark, Navigator, Origin,
-    Outcome, Reach, Refactoring, RepoPath, Rewrite, Sight, Sightings, Status, Symbol, Tree,
+    Aspect, Check, CheckName, Detected, Digest, Fault, Finding, Fix, Focus, Job, Lookup, MapEntry, Navigator, Origin,
+    Outcome, Reach, Refactoring, RepoPath, Rewrite, StackGate, Status, Symbol, Tree, VisibleFiles,
 };
 
 use crate::fixes::Fixer;
@@ -156,7 +156,7 @@ fn outcome_after(earlier: Outcome, later: Outcome) -> Outcome {
 }
 
 #[async_trait]
-impl Gate for TypeScriptGate {
+impl StackGate for TypeScriptGate {
     fn inspect(&self, path: &RepoPath, content: &[u8]) -> Vec<Finding> {
         syntax::errors(path, content)
     }
@@ -234,19 +234,19 @@ impl Gate for TypeScriptGate {
 
 #[async_trait]
 impl Navigator for TypeScriptGate {
-    async fn look(&self, sight: &Sight, symbol: &Symbol, aspect: Aspect) -> Result<Sightings, String> {
+    async fn look(&self, sight: &VisibleFiles, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String> {
         let project = &self.project(&sight.tree);
         navigation::look(&Checker { site: &self.site, compilers: &self.compilers, project, sight }, symbol, aspect)
             .await
     }
 
-    async fn refactor(&self, sight: &Sight, refactoring: &Refactoring) -> Result<Rewrite, String> {
+    async fn refactor(&self, sight: &VisibleFiles, refactoring: &Refactoring) -> Result<Rewrite, String> {
         let project = &self.project(&sight.tree);
         navigation::refactor(&Checker { site: &self.site, compilers: &self.compilers, project, sight }, refactoring)
             .await
     }
 
-    async fn map(&self, sight: &Sight, focus: Focus, most: usize) -> Vec<Landmark> {
+    async fn map(&self, sight: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry> {
         navigation::map(&self.site, sight, focus, most).await
     }
 }

@@ -10,7 +10,6 @@ mod floor;
 mod format;
 mod gate;
 mod graph;
-mod habitat;
 mod helpers;
 mod integrity;
 mod lint;
@@ -25,6 +24,7 @@ mod runners;
 mod site;
 mod syntax;
 mod template;
+mod toolchain;
 mod types;
 
 use std::path::{Path, PathBuf};
@@ -32,14 +32,14 @@ use std::sync::Arc;
 
 use forge_host::Launcher;
 use forge_seam::{
-    ConventionProvider, Fault, Gate, GateOptions, Habitat, RuleBook, RuleSettings, StackAdapter, Template,
+    ConventionProvider, Fault, GateOptions, RuleBook, RuleSettings, StackAdapter, StackGate, Template, Toolchain,
 };
 
 pub use browser::{Browser, Element, Logged, find_browser};
-pub use detect::install_for_ci;
-pub use files::{is_test, is_test_support};
+
+pub use files::is_test;
 pub use site::Announce;
-pub use template::{files_of, npm_install};
+pub use template::files_of;
 
 /// The package.json in `folder`, or null.
 pub fn manifest(folder: &Path) -> serde_json::Value {
@@ -72,20 +72,8 @@ impl StackAdapter for TypeScript {
         detect::root(start, ceiling)
     }
 
-    fn dependency_folders(&self) -> &'static [&'static str] {
-        &["node_modules"]
-    }
-
-    fn habitat(&self, root: &Path) -> Habitat {
-        habitat::of(root)
-    }
-
-    fn installs(&self, words: &[&str]) -> bool {
-        habitat::installs(words)
-    }
-
-    fn obstacle(&self, root: &Path) -> Option<Fault> {
-        detect::missing_dependencies(root)
+    fn toolchain(&self) -> &dyn Toolchain {
+        self
     }
 
     fn conventions(&self) -> &dyn ConventionProvider {
@@ -97,7 +85,7 @@ impl StackAdapter for TypeScript {
         Ok(Box::new(rules::Book::open(site::Site::new(root, &self.launcher, options, &self.cache, self.announce))?))
     }
 
-    fn gate(&self, root: &Path, options: GateOptions) -> Arc<dyn Gate> {
+    fn gate(&self, root: &Path, options: GateOptions) -> Arc<dyn StackGate> {
         let site = site::Site::new(root, &self.launcher, options, &self.cache, self.announce);
         Arc::new(gate::TypeScriptGate::new(site))
     }

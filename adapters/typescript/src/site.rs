@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use forge_host::shell::{self, Word};
 use forge_host::{Ending, Finished, Launcher, Program};
+use forge_seam::shell::{self, Word};
 use forge_seam::{CheckName, Fault, Finding, GateOptions, Outcome, RepoPath, Severity};
 use tempfile::TempDir;
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use forge_seam::{
-    Builder, CheckName, ConventionProvider, Fault, Gate, GateOptions, Habitat, PLAN_FILE, Product, RepoPath, RuleBook,
-    RuleSettings, Slice, SliceWork, StackAdapter, Template, from_yaml,
+    Builder, CheckName, ConventionProvider, Fault, GateOptions, PLAN_FILE, Product, RepoPath, RuleBook, RuleSettings,
+    Slice, SliceWork, StackAdapter, StackGate, Template, Toolchain, from_yaml,
 };
 use forge_typescript::TypeScript;
 use serde_json::Value;
@@ -51,20 +51,8 @@ impl<B: Blueprint> StackAdapter for WebApp<B> {
         (plan.is_some_and(|plan| plan["template"] == B::NAME) || is_marked()).then_some(root)
     }
 
-    fn dependency_folders(&self) -> &'static [&'static str] {
-        self.0.dependency_folders()
-    }
-
-    fn habitat(&self, root: &Path) -> Habitat {
-        self.0.habitat(root)
-    }
-
-    fn installs(&self, words: &[&str]) -> bool {
-        self.0.installs(words)
-    }
-
-    fn obstacle(&self, root: &Path) -> Option<Fault> {
-        self.0.obstacle(root)
+    fn toolchain(&self) -> &dyn Toolchain {
+        self.0.toolchain()
     }
 
     fn conventions(&self) -> &dyn ConventionProvider {
@@ -75,7 +63,7 @@ impl<B: Blueprint> StackAdapter for WebApp<B> {
         self.0.rule_book(root, rules)
     }
 
-    fn gate(&self, root: &Path, options: GateOptions) -> Arc<dyn Gate> {
+    fn gate(&self, root: &Path, options: GateOptions) -> Arc<dyn StackGate> {
         Arc::new(AcceptingGate::<B>::new(self.0.clone(), root, options))
     }
 
@@ -113,7 +101,7 @@ impl<B: Blueprint> Template for WebApp<B> {
     }
 
     async fn install(&self, root: &Path) -> Result<(), Fault> {
-        self.0.install(root).await
+        self.0.template().install(root).await
     }
 
     fn builder(&self) -> Option<&dyn Builder> {
@@ -125,6 +113,10 @@ impl<B: Blueprint> Template for WebApp<B> {
 impl<B: Blueprint> Builder for WebApp<B> {
     fn obstacle(&self, options: &GateOptions) -> Option<Fault> {
         forge_typescript::find_browser().err().filter(|_| !options.commands.contains_key(&CheckName::Acceptance))
+    }
+
+    fn start_command(&self) -> &'static str {
+        "npm start"
     }
 
     fn guide(&self) -> &'static str {

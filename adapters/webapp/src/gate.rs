@@ -6,14 +6,15 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use forge_seam::{
-    Check, CheckName, Detected, Finding, Fix, Gate, GateOptions, Job, Navigator, Outcome, RepoPath, StackAdapter, Tree,
+    Check, CheckName, Detected, Finding, Fix, GateOptions, Job, Navigator, Outcome, RepoPath, StackAdapter, StackGate,
+    Tree,
 };
 use forge_typescript::TypeScript;
 
 use crate::{Blueprint, acceptance};
 
 pub struct AcceptingGate<B> {
-    inner: Arc<dyn Gate>,
+    inner: Arc<dyn StackGate>,
     typescript: Arc<TypeScript>,
     root: PathBuf,
     options: GateOptions,
@@ -33,7 +34,7 @@ impl<B> AcceptingGate<B> {
 }
 
 #[async_trait]
-impl<B: Blueprint> Gate for AcceptingGate<B> {
+impl<B: Blueprint> StackGate for AcceptingGate<B> {
     fn inspect(&self, path: &RepoPath, content: &[u8]) -> Vec<Finding> {
         self.inner.inspect(path, content)
     }

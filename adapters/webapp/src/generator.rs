@@ -66,7 +66,8 @@ impl Generator {
     }
 
     pub async fn run(&self, root: &Path, launcher: &Launcher) -> Result<(), String> {
-        let workspace = forge_host::Workspace::open(root, &[], None).map_err(|error| error.to_string())?;
+        let workspace =
+            forge_host::Workspace::open(root, &forge_seam::Layout::PLAIN, None).map_err(|error| error.to_string())?;
         let write = |path: &RepoPath, before: Option<&str>, after: &str| {
             let path = workspace.resolve(path.as_str()).map_err(|refusal| refusal.to_string())?;
             workspace

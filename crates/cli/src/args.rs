@@ -150,8 +150,9 @@ pub enum Subcommand {
 }
 
 pub fn profile(text: &str) -> Result<Profile, String> {
-    let named = Profile::ALL.into_iter().find(|profile| profile.as_str().eq_ignore_ascii_case(text));
-    named.ok_or_else(|| format!("the profiles are {}", Profile::ALL.map(Profile::as_str).join(", ")))
+    text.parse().map_err(|_| {
+        format!("the profiles are {}", Vec::from_iter(Profile::ALL.iter().map(Profile::to_string)).join(", "))
+    })
 }
 
 pub fn shard(text: &str) -> Result<Shard, &'static str> {

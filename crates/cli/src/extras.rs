@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use forge_core::{Extras, Hook, OutsideTool, Skill};
-use forge_host::{Launcher, OWN_FOLDER};
+use forge_host::Launcher;
 use forge_outside::McpServer;
+use forge_seam::OWN_FOLDER;
 
 use crate::exit::Failure;
 use crate::model::Wishes;
@@ -27,7 +28,7 @@ pub async fn gather(
 ) -> Result<Extras, Failure> {
     let mut extras = Extras { has_map: !off.no_map, has_memory: !off.no_memory, ..Extras::default() };
     if !off.no_skills {
-        extras.skills = skills(repo);
+        extras.skills = skills(repo)?;
     }
     if !off.no_hooks {
         let (mut hooks, mut left_out) = hooks_in(&repo.home.config.with_file_name(HOOKS_FILE), false)?;
@@ -96,7 +97,8 @@ fn expanded(text: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Str
 }
 
 /// Of two with one name, the repo's counts.
-fn skills(repo: &Repo) -> Vec<Arc<Skill>> {
+fn skills(repo: &Repo) -> Result<Vec<Arc<Skill>>, Failure> {
+    let secrets = repo.stack(Vec::new(), None)?.workspace.secrets().clone();
     let in_repo = [OWN_FOLDER, ".agents", ".claude"].map(|folder| repo.root.join(folder).join("skills"));
     let mut found = BTreeMap::new();
     for place in in_repo.into_iter().chain([repo.home.config.with_file_name("skills")]) {
@@ -106,7 +108,7 @@ fn skills(repo: &Repo) -> Vec<Arc<Skill>> {
             match if leaves_the_repo {
                 Err("it is a link that leaves the repo".into())
             } else {
-                Skill::in_folder(&folder)
+                Skill::in_folder(&folder, &secrets)
             } {
                 Ok(skill) => {
                     skill.into_iter().for_each(|skill| _ = found.entry(skill.name.clone()).or_insert(Arc::new(skill)))
@@ -115,7 +117,7 @@ fn skills(repo: &Repo) -> Vec<Arc<Skill>> {
             }
         }
     }
-    found.into_values().collect()
+    Ok(found.into_values().collect())
 }
 
 pub fn repos_hooks(root: &Path) -> Result<(Vec<Hook>, Vec<String>), Failure> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use forge_host::shell::Word;
+use forge_seam::shell::Word;
 use serde::{Deserialize, Serialize};
 
 use crate::exit::Failure;

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use forge_core::{Budget, Extras, Mode, Models, Policy, Setup, Stack, original_of};
-use forge_host::{Masker, Permit, Sandbox, Scope};
+use forge_host::{Masker, Permit, Sandbox};
 use forge_model::Profile;
 use forge_outside::McpServer;
-use forge_seam::{Fault, RepoPath, Tree};
+use forge_seam::{Fault, RepoPath, Scope, Tree};
 
 use crate::exit::Failure;
 use crate::model::Wishes;
@@ -48,11 +48,11 @@ impl Ground {
             // It has to exist to be let in.
             forge_host::private_folder(&repo.home.cache).ok();
             let openings: String = permits.iter().map(|permit| format!(", open for {permit}")).collect();
-            let (habitat, cache) = (stack.adapter.habitat(&repo.root), repo.home.cache.clone());
+            let (needs, cache) = (stack.adapter.toolchain().sandbox_needs(&repo.root), repo.home.cache.clone());
             let sandbox = Sandbox::strongest(
                 stack.workspace.clone(),
-                forge_host::Terms {
-                    habitat,
+                forge_host::SandboxOptions {
+                    needs,
                     permits,
                     cache,
                     private: repo
@@ -177,9 +177,9 @@ impl Launch {
     }
 
     pub fn masker(&self, stack: &Stack) -> Masker {
-        let mut masker = Masker::default();
+        let mut masker = stack.workspace.masker(None);
         self.wishes.keys().iter().for_each(|key| masker.hide(key));
-        masker.learn_surroundings(&stack.workspace);
+
         masker
     }
 
@@ -196,7 +196,9 @@ impl Launch {
         let mut gate = settings.gate_settings(&self.terms.checks);
         gate.allowed.lowered.clear();
         gate.autofix &= !self.terms.off.no_autofix;
-        if let Some(fault) = self.repo.nothing_to_run(&gate).or_else(|| stack.adapter.obstacle(&self.repo.root)) {
+        if let Some(fault) =
+            self.repo.nothing_to_run(&gate).or_else(|| stack.adapter.toolchain().obstacle(&self.repo.root))
+        {
             return Err(fault.into());
         }
         self.repo.rule_book(&stack, &gate.options.rules)?;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use forge_core::{Allowances, GateSettings, Guard, Session, Stack, State};
-use forge_host::{Launcher, Sandbox, Scope, Store, Workspace, shell};
+use forge_host::{Launcher, Sandbox, Store, Workspace};
 use forge_outside::McpServer;
-use forge_seam::{Digest, Fault, Grant, RepoPath, RuleBook, RuleSettings};
+use forge_seam::{Digest, Fault, Grant, RepoPath, RuleBook, RuleSettings, Scope, shell};
 
 use crate::adapters::adapters;
 use crate::exit::Failure;
@@ -202,7 +202,7 @@ impl Repo {
     ) -> Result<Stack, Failure> {
         let launcher = Launcher::new(hidden);
         let adapter = adapters(launcher.clone(), &self.home).swap_remove(self.adapter);
-        let workspace = Workspace::open(&self.root, adapter.dependency_folders(), store).map_err(|error| {
+        let workspace = Workspace::open(&self.root, adapter.toolchain().layout(), store).map_err(|error| {
             Fault::new(format!("cannot open {}: {error}", self.root.display()), "Check its permissions.")
         })?;
         workspace.keep_out(&[&self.home.config, &self.home.cache, &self.home.state, &self.home.keys()]);

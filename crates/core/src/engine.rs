@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use forge_host::{Masker, Scope};
+use forge_host::Masker;
 use forge_model::{EditTool, Model};
+use forge_seam::Scope;
 use tokio::sync::mpsc;
 
 use crate::drive::Run;

@@ -41,7 +41,7 @@ impl Events {
     }
 
     pub fn learn_secrets(&self, workspace: &Workspace, tree: &Tree) {
-        self.shared().masker.learn(workspace, tree);
+        self.shared().masker.learn(workspace.secrets(), tree);
     }
 
     pub fn mask(&self, text: String) -> String {

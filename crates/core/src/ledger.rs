@@ -6,8 +6,8 @@ use std::io;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use forge_host::{Git, OWN_FOLDER, Store, Workspace, write_private};
-use forge_seam::{Digest, Entry, Fault, RepoPath, Tree};
+use forge_host::{Git, Store, Workspace, write_private};
+use forge_seam::{Digest, Entry, Fault, OWN_FOLDER, RepoPath, Tree};
 use serde::{Deserialize, Serialize};
 
 use crate::State;

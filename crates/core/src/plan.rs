@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use forge_host::{OWN_FOLDER, Workspace};
-use forge_seam::{Fault, RepoPath};
+use forge_host::Workspace;
+use forge_seam::{Fault, OWN_FOLDER, RepoPath};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 

@@ -14,15 +14,10 @@ pub struct Stack {
 
 impl Stack {
     pub async fn scan(&self) -> Result<Arc<Tree>, Fault> {
-        self.workspace.scan().await.map_err(no_snapshot)
+        self.workspace.scan().await
     }
 
     pub(crate) async fn scan_deeply(&self) -> Result<Arc<Tree>, Fault> {
-        self.workspace.scan_deeply().await.map_err(no_snapshot)
+        self.workspace.scan_deeply().await
     }
-}
-
-fn no_snapshot(error: std::io::Error) -> Fault {
-    let remedy = "Check that the repo can be read, and that there is room in forge's state folder.";
-    Fault::new(format!("cannot take a snapshot of the repo: {error}"), remedy)
 }

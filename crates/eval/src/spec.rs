@@ -5,8 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use forge_core::Allowance;
-use forge_host::Scope;
-use forge_seam::{Fault, RepoPath};
+use forge_seam::{Fault, RepoPath, Scope};
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;

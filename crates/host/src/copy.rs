@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use forge_seam::{Entry, EntryKind, RepoPath, Tree};
+use forge_seam::{Entry, EntryKind, Layout, RepoPath, Tree};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
@@ -17,7 +17,7 @@ pub struct TreeCopy {
 }
 
 impl TreeCopy {
-    pub(crate) fn new(tree: &Tree, original: &Path, dependency_folders: &[String]) -> io::Result<Self> {
+    pub(crate) fn new(tree: &Tree, original: &Path, layout: &Layout) -> io::Result<Self> {
         let scratch = crate::scratch_folder()?;
         let root = scratch.path().canonicalize()?.join(original.file_name().unwrap_or("repo".as_ref()));
         fs::create_dir(&root)?;
@@ -25,8 +25,8 @@ impl TreeCopy {
         for path in tree.opaque() {
             let (from, to) = (path.on_disk(original), path.on_disk(&copy.root));
             fs::create_dir_all(path.parent().on_disk(&copy.root))?;
-            if dependency_folders.iter().any(|name| name == path.name()) {
-                copy.mirror_dependencies(&from, &to, original, dependency_folders)?;
+            if layout.is_dependency_folder(path.name()) {
+                copy.mirror_dependencies(&from, &to, original, layout)?;
             } else {
                 copy_or_link(&from, &to)?;
             }
@@ -43,18 +43,19 @@ impl TreeCopy {
     }
 
     /// Links each installed package, but points a link to one of the repo's own packages at its copy.
-    fn mirror_dependencies(&self, from: &Path, to: &Path, original: &Path, folders: &[String]) -> io::Result<()> {
+    fn mirror_dependencies(&self, from: &Path, to: &Path, original: &Path, layout: &Layout) -> io::Result<()> {
         fs::create_dir_all(to)?;
         for child in fs::read_dir(from).into_iter().flatten().flatten() {
             let (source, link) = (child.path(), to.join(child.file_name()));
             let Ok(real) = source.canonicalize() else { continue };
             let own = RepoPath::below(original, &real)
-                .filter(|path| !path.parts().any(|part| folders.iter().any(|f| f == part)));
-            match (own, child.file_name().as_bytes()) {
+                .filter(|path| !path.parts().any(|part| layout.is_dependency_folder(part)));
+            match (own, child.file_name().to_string_lossy()) {
                 (Some(own), _) => symlink(own.on_disk(&self.root), link)?,
-                (None, [b'@', ..]) => self.mirror_dependencies(&source, &link, original, folders)?,
-                // Tools keep caches here that are only valid for one location.
-                (None, b".cache" | b".tmp" | [b'.', b'v', b'i', b't', b'e', ..]) => {}
+                (None, name) if layout.is_namespace(&name) => {
+                    self.mirror_dependencies(&source, &link, original, layout)?
+                }
+                (None, name) if layout.is_cache(&name) => {}
                 (None, _) => symlink(real, link)?,
             }
         }

@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use bstr::ByteSlice;
 use forge_seam::{EntryKind, RepoPath, Tree};
 
+#[derive(Clone)]
 pub struct Git {
     root: PathBuf,
 }
@@ -41,7 +42,8 @@ impl Git {
             ["-c", "core.fsmonitor=false", "--no-optional-locks", "--no-replace-objects"].iter().chain(arguments);
         let command =
             duct::cmd("git", guarded).dir(&self.root).env_remove("FORGE_API_KEY").env("GIT_TERMINAL_PROMPT", "0");
-        let done = command.stdin_bytes(input).stdout_capture().stderr_capture().unchecked().run();
+        let _span = tracing::debug_span!("git", ?arguments).entered();
+        let done = crate::in_place(|| command.stdin_bytes(input).stdout_capture().stderr_capture().unchecked().run());
         let done = done.map_err(|error| format!("cannot run git: {error}"))?;
         if done.status.success() { Ok(done.stdout) } else { Err(done.stderr.to_str_lossy().trim().to_owned()) }
     }

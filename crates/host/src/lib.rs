@@ -1,6 +1,7 @@
 //! Everything that touches the machine: the repo's files, the content store, and child processes with their sandbox.
 
 mod access;
+mod blocking;
 mod capture;
 mod copy;
 mod git;
@@ -11,21 +12,22 @@ mod sandbox;
 mod scan;
 mod scratch;
 mod secrets;
-pub mod shell;
+
 mod store;
 mod workspace;
 mod write;
 
-pub use access::{Refusal, Scope};
+pub use access::Refusal;
+pub use blocking::{in_background, in_place};
 pub use capture::{clip, plain};
 pub use copy::TreeCopy;
 pub use forge_sandbox::act_as_helper;
 pub use git::Git;
 pub use process::{Child, Ending, Finished, Launcher, Program};
 pub use reaper::{end_all_children, stamp_at_the_end, wait_for_ending_children};
-pub use sandbox::{OWN_FOLDER, Permit, Role, Sandbox, Terms, fresh_stamp};
+pub use sandbox::{Permit, Role, Sandbox, SandboxOptions, fresh_stamp};
 pub use scratch::{is_full, scratch_folder};
-pub use secrets::{MASK, Masker, is_secret, secret_variables};
+pub use secrets::{MASK, Masker, SecretFiles};
 pub use store::{Store, private_folder};
 pub use workspace::Workspace;
 pub use write::{WriteError, write_private};

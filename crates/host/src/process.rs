@@ -16,7 +16,8 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
 use crate::capture::Capture;
-use crate::{Permit, Role, Sandbox, reaper, secret_variables};
+use crate::secrets::secret_variables;
+use crate::{Permit, Role, Sandbox, reaper};
 
 /// How long a child gets between the request to end and being killed.
 const GRACE: Duration = Duration::from_millis(500);
@@ -121,7 +122,7 @@ impl Launcher {
         Self { sandbox: Some(Arc::new(sandbox)), ..self }
     }
 
-    /// For forge's own errands, which run none of the repo's code.
+    /// For forge's own commands, which run none of the repo's code.
     pub fn unconfined(&self) -> Self {
         Self { sandbox: None, ..self.clone() }
     }
@@ -147,6 +148,8 @@ impl Launcher {
 
     /// Starts a long-lived child that is spoken to through its standard input.
     pub fn start(&self, program: &Program) -> io::Result<(Child, ChildStdin, ChildStdout)> {
+        // The arguments of an MCP server may hold a key.
+        tracing::debug!(program = program.argv.first(), "worker started");
         let mut child = self.spawn(program, Stdio::piped())?;
         let pipes = child.inner().stdin().take().zip(child.inner().stdout().take());
         let (stdin, stdout) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
@@ -154,6 +157,7 @@ impl Launcher {
     }
 
     /// Runs `program` until it exits or `deadline` passes, keeping `keep` bytes of each output.
+    #[tracing::instrument(name = "process", level = "debug", skip_all, fields(command = crate::clip(&program.argv.join(" "), 300), role = ?self.role))]
     pub async fn run(&self, program: &Program, deadline: Duration, keep: usize) -> io::Result<Finished> {
         let mut child = self.spawn(program, if program.input.is_some() { Stdio::piped() } else { Stdio::null() })?;
         if let Some((mut stdin, input)) = child.inner().stdin().take().zip(program.input.clone()) {
@@ -170,6 +174,7 @@ impl Launcher {
                 ending = &mut waiting => (timeout(GRACE, draining).await, ending?).1,
             }
         };
+        tracing::debug!(%ending);
         Ok(Finished { ending, stdout: out.into_text(), stderr: err.into_text() })
     }
 

@@ -10,12 +10,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use forge_seam::{Contents, Digest, Entry, EntryKind, RepoPath, Tree};
+use forge_seam::{Contents, Digest, Entry, EntryKind, Layout, RepoPath, Tree};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 
-use crate::secrets::is_secret;
-use crate::{Git, Scope, Store};
+use crate::{Git, SecretFiles, Store};
 
 /// Larger files are known by their size and times, and their content is not kept.
 pub(crate) const LARGEST_FILE: u64 = 64 << 20;
@@ -26,13 +25,12 @@ const CLOCK_STEP: Duration = Duration::from_secs(2);
 
 pub(crate) struct Scanner {
     root: PathBuf,
-    /// Names of folders that are never entered.
-    closed: Vec<String>,
+    layout: &'static Layout,
     source: Arc<Source>,
     /// Files that count whatever the ignore files say.
     pub tracked: BTreeSet<RepoPath>,
     pub unseen: Vec<RepoPath>,
-    pub private: Option<Scope>,
+    pub secrets: SecretFiles,
     pub epoch: u64,
     /// Each `.git` that the latest scan met.
     pub repositories: Vec<RepoPath>,
@@ -48,16 +46,16 @@ struct Listing {
 }
 
 impl Scanner {
-    pub fn new(root: PathBuf, closed: Vec<String>, store: Option<Store>) -> Self {
-        let (tracked, digests, ignore_files, secrets) = Default::default();
-        let source = Arc::new(Source { root: root.clone(), store, secrets });
+    pub fn new(root: PathBuf, secrets: SecretFiles, store: Option<Store>) -> Self {
+        let (tracked, digests, ignore_files) = Default::default();
+        let source = Arc::new(Source { root: root.clone(), store, secrets: Mutex::default() });
         Self {
             root,
-            closed,
+            layout: secrets.layout,
             source,
             tracked,
             unseen: Vec::new(),
-            private: None,
+            secrets,
             epoch: 0,
             repositories: Vec::new(),
             digests,
@@ -79,7 +77,7 @@ impl Scanner {
         let Listing { mut files, mut opaque, repositories } = listing;
         self.repositories = repositories;
         opaque.retain(|folder| {
-            let inside = (deep && !self.closed.iter().any(|name| name == folder.name()))
+            let inside = (deep && !self.layout.is_dependency_folder(folder.name()))
                 .then(|| self.files_if_small(folder))
                 .flatten();
             inside
@@ -128,7 +126,7 @@ impl Scanner {
         let walk = ignore::WalkBuilder::new(folder.on_disk(&self.root)).standard_filters(false).build();
         let found: Vec<_> = walk.flatten().take(MOST_ENTRIES + 1).collect();
         let is_closed = |entry: &ignore::DirEntry| {
-            entry.file_name() == ".git" || self.closed.iter().any(|name| entry.file_name() == &**name)
+            entry.file_name() == ".git" || self.layout.is_dependency_folder(&entry.file_name().to_string_lossy())
         };
         let files =
             || found.iter().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink()));
@@ -157,8 +155,8 @@ impl Scanner {
                 Err(_) => unread,
                 Ok(bytes) => {
                     let digest = Digest::of(&bytes);
-                    let is_private = self.private.as_ref().is_some_and(|private| private.contains(path));
-                    self.source.keep(is_private || is_secret(path), digest, bytes)?;
+
+                    self.source.keep(self.secrets.contains(path), digest, bytes)?;
                     digest
                 }
             },
@@ -193,7 +191,7 @@ impl Scanner {
                 listing.repositories.push(path);
             } else if self.unseen.contains(&path) {
                 continue;
-            } else if self.closed.contains(&name) || (kind.is_dir() && ignored) {
+            } else if self.layout.is_dependency_folder(&name) || (kind.is_dir() && ignored) {
                 listing.opaque.push(path);
             } else if kind.is_dir() {
                 self.walk(&path, rules, listing)?;

@@ -1,8 +1,8 @@
 //! Files that hold secrets, and masking what is in them.
 
-use forge_seam::{RepoPath, Tree};
+use std::path::Path;
 
-use crate::Workspace;
+use forge_seam::{Layout, RepoPath, Scope, Tree};
 
 /// What a secret is replaced with.
 pub const MASK: &str = "[secret hidden by forge]";
@@ -11,8 +11,6 @@ const NAMES: &[&str] = &[
     ".env",
     ".envrc",
     ".dev.vars",
-    ".npmrc",
-    ".yarnrc.yml",
     ".netrc",
     ".pgpass",
     ".pypirc",
@@ -30,26 +28,40 @@ const SAMPLE_WORDS: &[&str] = &["example", "sample", "template", "dist", "defaul
 const SECRET_WORDS: &[&str] =
     &["key", "secret", "token", "pass", "pwd", "auth", "credential", "private", "salt", "dsn"];
 
-pub fn is_secret(path: &RepoPath) -> bool {
+/// Which files hold secrets.
+#[derive(Clone)]
+pub struct SecretFiles {
+    pub(crate) layout: &'static Layout,
+    /// Those that the user has named.
+    pub(crate) private: Option<Scope>,
+}
+
+impl SecretFiles {
+    pub fn contains(&self, path: &RepoPath) -> bool {
+        has_a_secret_name(self.layout, path) || self.private.as_ref().is_some_and(|private| private.contains(path))
+    }
+}
+
+pub(crate) fn has_a_secret_name(layout: &Layout, path: &RepoPath) -> bool {
     let name = path.name().to_lowercase();
     let is_sample = name.split('.').any(|word| SAMPLE_WORDS.contains(&word));
-    let by_name = NAMES.contains(&name.as_str())
+    let by_name = NAMES.iter().chain(layout.registry_files).any(|known| *known == name)
         || name.starts_with(".env.")
         || EXTENSIONS.iter().any(|extension| extension.eq_ignore_ascii_case(path.extension()));
     (by_name && !is_sample) || path.parts().any(|part| FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(part)))
 }
 
 /// A package manager's settings are a secret only if they hold one, and it does not work without them.
-pub(crate) fn is_only_settings(path: &RepoPath, tree: &Tree) -> bool {
+pub(crate) fn is_only_settings(layout: &Layout, path: &RepoPath, tree: &Tree) -> bool {
     let holds_one = |text: String| {
         ["auth", "token", "password"].iter().any(|word| text.to_lowercase().contains(word))
             || text.lines().any(|line| credentials_in(line).is_some())
     };
-    [".npmrc", ".yarnrc.yml"].contains(&path.name()) && tree.text(path).is_some_and(|text| !holds_one(text))
+    layout.registry_files.contains(&path.name()) && tree.text(path).is_some_and(|text| !holds_one(text))
 }
 
 /// The variables in forge's environment that hold a credential, by their name or as part of an address.
-pub fn secret_variables() -> impl Iterator<Item = (String, String)> {
+pub(crate) fn secret_variables() -> impl Iterator<Item = (String, String)> {
     const ENDINGS: &[&str] = &["KEY", "SECRET", "TOKEN", "PASSWORD", "PASSWD", "PASS", "CREDENTIALS", "DSN"];
     let all =
         std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
@@ -72,14 +84,6 @@ pub struct Masker {
 }
 
 impl Masker {
-    /// Knows the secrets in `tree` and around it.
-    pub fn of(workspace: &Workspace, tree: &Tree) -> Self {
-        let mut masker = Self::default();
-        masker.learn_surroundings(workspace);
-        masker.learn(workspace, tree);
-        masker
-    }
-
     pub fn hide(&mut self, value: &str) {
         // A local server's placeholder key, such as "ollama", is an ordinary word elsewhere.
         if !is_wordlike(value) {
@@ -95,14 +99,13 @@ impl Masker {
     }
 
     /// Adds what can be found without a scan: in the environment, in git's settings and at the top of the repo.
-    pub fn learn_surroundings(&mut self, workspace: &Workspace) {
-        let root = workspace.root();
+    pub(crate) fn learn_environment(&mut self, root: &Path, secrets: &SecretFiles) {
         let children = std::fs::read_dir(root)
             .into_iter()
             .flatten()
             .flatten()
             .filter_map(|child| RepoPath::new(child.file_name()));
-        let files = children.filter(|path| workspace.is_secret(path)).map(|path| path.on_disk(root));
+        let files = children.filter(|path| secrets.contains(path)).map(|path| path.on_disk(root));
         let small = files.filter(|file| file.metadata().is_ok_and(|found| found.is_file() && found.len() < 1 << 20));
         small.filter_map(|file| std::fs::read_to_string(file).ok()).for_each(|text| self.learn_text(&text));
         for (name, value) in secret_variables() {
@@ -121,8 +124,8 @@ impl Masker {
     }
 
     /// Adds the values in the secret files of `tree`.
-    pub fn learn(&mut self, workspace: &Workspace, tree: &Tree) {
-        for text in tree.entries().keys().filter(|path| workspace.is_secret(path)).filter_map(|path| tree.text(path)) {
+    pub fn learn(&mut self, secrets: &SecretFiles, tree: &Tree) {
+        for text in tree.entries().keys().filter(|path| secrets.contains(path)).filter_map(|path| tree.text(path)) {
             self.learn_text(&text);
         }
     }

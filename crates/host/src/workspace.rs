@@ -8,24 +8,25 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use forge_seam::{Entry, RepoPath, Tree};
+use forge_seam::{Entry, Fault, Layout, RepoPath, Scope, Tree};
 
 use crate::scan::{LARGEST_FILE, Scanner, changed_at, read_entry, written_since};
-use crate::{Refusal, Scope, Store, TreeCopy, WriteError, access, copy, outline, write};
+use crate::{
+    Masker, Refusal, SecretFiles, Store, TreeCopy, WriteError, access, copy, in_background, in_place, outline, write,
+};
 
 pub struct Workspace {
     root: PathBuf,
-    dependency_folders: Vec<String>,
+    layout: &'static Layout,
     store: Option<Store>,
-    /// Files that the user wants treated as secrets.
-    private: Option<Scope>,
+    secrets: SecretFiles,
     scanner: Mutex<Scanner>,
-    landmarks: Mutex<Landmarks>,
+    protected: Mutex<ProtectedPaths>,
 }
 
 /// What the sandbox must protect, as of the latest scans.
 #[derive(Clone, Default)]
-pub(crate) struct Landmarks {
+pub(crate) struct ProtectedPaths {
     pub repositories: Vec<RepoPath>,
     pub dependencies: Vec<RepoPath>,
     pub secrets: Vec<RepoPath>,
@@ -33,33 +34,51 @@ pub(crate) struct Landmarks {
 
 impl Workspace {
     /// With a store, every tree that is scanned can still be read after the files have changed.
-    pub fn open(root: &Path, dependency_folders: &[&str], store: Option<Store>) -> io::Result<Self> {
+    pub fn open(root: &Path, layout: &'static Layout, store: Option<Store>) -> io::Result<Self> {
         let root = root.canonicalize()?;
-        let dependency_folders: Vec<String> = dependency_folders.iter().map(ToString::to_string).collect();
-        let scanner = Mutex::new(Scanner::new(root.clone(), dependency_folders.clone(), store.clone()));
-        let landmarks = Mutex::new(Landmarks {
+        let secrets = SecretFiles { layout, private: None };
+        let scanner = Mutex::new(Scanner::new(root.clone(), secrets.clone(), store.clone()));
+        let protected = Mutex::new(ProtectedPaths {
             repositories: vec![RepoPath::root().child(".git")],
-            dependencies: dependency_folders.iter().map(|name| RepoPath::root().child(name)).collect(),
+            dependencies: layout.dependency_folders.iter().map(|name| RepoPath::root().child(name)).collect(),
             secrets: Vec::new(),
         });
-        Ok(Self { root, dependency_folders, store, private: None, scanner, landmarks })
+        Ok(Self { root, layout, store, secrets, scanner, protected })
     }
 
-    pub fn with_private(self, private: Option<Scope>) -> Self {
-        self.scanner().private = private.clone();
-        Self { private, ..self }
+    /// Also treats the files in `private` as secrets.
+    pub fn with_private(mut self, private: Option<Scope>) -> Self {
+        self.secrets.private = private;
+        self.scanner().secrets = self.secrets.clone();
+        self
+    }
+
+    pub fn layout(&self) -> &'static Layout {
+        self.layout
+    }
+
+    pub fn secrets(&self) -> &SecretFiles {
+        &self.secrets
+    }
+
+    /// Knows the secrets that can be found without a scan, and those in `tree`.
+    pub fn masker(&self, tree: Option<&Tree>) -> Masker {
+        let mut masker = Masker::default();
+        masker.learn_environment(&self.root, &self.secrets);
+        tree.iter().for_each(|tree| masker.learn(&self.secrets, tree));
+        masker
     }
 
     pub fn is_secret(&self, path: &RepoPath) -> bool {
-        crate::is_secret(path) || self.private.as_ref().is_some_and(|private| private.contains(path))
+        self.secrets.contains(path)
     }
 
     pub fn is_dependency_folder(&self, path: &RepoPath) -> bool {
-        self.dependency_folders.iter().any(|name| name == path.name())
+        self.layout.is_dependency_folder(path.name())
     }
 
-    pub(crate) fn landmarks(&self) -> MutexGuard<'_, Landmarks> {
-        self.landmarks.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn protected(&self) -> MutexGuard<'_, ProtectedPaths> {
+        self.protected.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn root(&self) -> &Path {
@@ -75,26 +94,27 @@ impl Workspace {
     }
 
     /// The files as they are now.
-    pub async fn scan(self: &Arc<Self>) -> io::Result<Arc<Tree>> {
+    pub async fn scan(self: &Arc<Self>) -> Result<Arc<Tree>, Fault> {
         let this = self.clone();
-        tokio::task::spawn_blocking(move || this.scan_now(false)).await?
+        in_background(move || this.scan_now(false)).await.map_err(no_snapshot)
     }
 
     /// The same with the files in small ignored folders. To be taken before each command, whose sandbox goes by it.
-    pub async fn scan_deeply(self: &Arc<Self>) -> io::Result<Arc<Tree>> {
+    pub async fn scan_deeply(self: &Arc<Self>) -> Result<Arc<Tree>, Fault> {
         let this = self.clone();
-        tokio::task::spawn_blocking(move || this.scan_now(true)).await?
+        in_background(move || this.scan_now(true)).await.map_err(no_snapshot)
     }
 
+    #[tracing::instrument(name = "scan", level = "debug", skip(self))]
     fn scan_now(&self, deep: bool) -> io::Result<Arc<Tree>> {
         let mut scanner = self.scanner();
         let tree = scanner.scan(deep)?;
         let (dependencies, unread): (Vec<_>, Vec<_>) =
             tree.opaque().iter().cloned().partition(|path| self.is_dependency_folder(path));
         let secrets = deep.then(|| self.secrets_among(&tree, &unread));
-        let mut landmarks = self.landmarks();
-        (landmarks.dependencies, landmarks.repositories) = (dependencies, scanner.repositories.clone());
-        secrets.into_iter().for_each(|secrets| landmarks.secrets = secrets);
+        let mut protected = self.protected();
+        (protected.dependencies, protected.repositories) = (dependencies, scanner.repositories.clone());
+        secrets.into_iter().for_each(|secrets| protected.secrets = secrets);
         Ok(Arc::new(tree))
     }
 
@@ -105,7 +125,7 @@ impl Workspace {
             let children = fs::read_dir(folder.on_disk(&self.root)).into_iter().flatten().flatten().take(MOST_ENTRIES);
             children.filter_map(|child| Some(folder.child(child.file_name().to_str()?))).chain([folder.clone()])
         });
-        let is_harmless = |path: &RepoPath| crate::secrets::is_only_settings(path, tree);
+        let is_harmless = |path: &RepoPath| crate::secrets::is_only_settings(self.layout, path, tree);
         let secrets =
             tree.entries().keys().cloned().chain(tops).filter(|path| self.is_secret(path) && !is_harmless(path));
         let outermost =
@@ -147,15 +167,17 @@ impl Workspace {
         for path in rest {
             walk.add(path.on_disk(&self.root));
         }
-        let is_cache = |name: &str| [".cache", ".tmp", ".turbo"].contains(&name) || name.starts_with(".vite");
-        walk.standard_filters(false).filter_entry(move |entry| !is_cache(&entry.file_name().to_string_lossy()));
-        walk.build_parallel().run(|| {
-            Box::new(|entry| {
-                if !entry.and_then(|entry| entry.metadata()).is_ok_and(|found| written_since(&found, since)) {
-                    return ignore::WalkState::Continue;
-                }
-                self.start_epoch();
-                ignore::WalkState::Quit
+        let layout = self.layout;
+        walk.standard_filters(false).filter_entry(move |entry| !layout.is_cache(&entry.file_name().to_string_lossy()));
+        in_place(|| {
+            walk.build_parallel().run(|| {
+                Box::new(|entry| {
+                    if !entry.and_then(|entry| entry.metadata()).is_ok_and(|found| written_since(&found, since)) {
+                        return ignore::WalkState::Continue;
+                    }
+                    self.start_epoch();
+                    ignore::WalkState::Quit
+                })
             })
         });
         self.scanner().epoch != epoch
@@ -167,14 +189,14 @@ impl Workspace {
     }
 
     pub fn resolve(&self, asked: &str) -> Result<RepoPath, Refusal> {
-        let path = access::resolve(&self.root, &self.dependency_folders, |path| self.is_secret(path), asked)?;
+        let path = access::resolve(&self.root, self.layout.dependency_folders, |path| self.is_secret(path), asked)?;
         let own = self.scanner().unseen.iter().find(|own| path.within(own).is_some()).map(ToString::to_string);
         own.map_or(Ok(path), |own| Err(Refusal::Closed(asked.to_owned(), own)))
     }
 
     /// The names of the files that are neither ignored nor secret, without reading any.
     pub fn list(&self) -> Vec<String> {
-        let files = self.scanner().list().into_iter();
+        let files = in_place(|| self.scanner().list()).into_iter();
         files.filter(|path| !self.is_secret(path)).map(|path| path.to_string()).collect()
     }
 
@@ -184,7 +206,7 @@ impl Workspace {
 
     /// Replaces a file that holds `expected` with `content`, atomically. `None` stands for no file.
     pub fn swap(&self, path: &RepoPath, expected: Option<&[u8]>, content: Option<&[u8]>) -> Result<(), WriteError> {
-        write::swap(&path.on_disk(&self.root), expected, content)
+        in_place(|| write::swap(&path.on_disk(&self.root), expected, content))
     }
 
     pub fn make_executable(&self, path: &RepoPath) -> io::Result<()> {
@@ -240,6 +262,12 @@ impl Workspace {
 
     /// Lays `tree` out in a scratch folder, with this repo's installed dependencies.
     pub fn copy_of(&self, tree: &Tree) -> io::Result<TreeCopy> {
-        TreeCopy::new(tree, &self.root, &self.dependency_folders)
+        let _span = tracing::debug_span!("copy").entered();
+        in_place(|| TreeCopy::new(tree, &self.root, self.layout))
     }
+}
+
+fn no_snapshot(error: std::io::Error) -> Fault {
+    let remedy = "Check that the repo can be read, and that there is room in forge's state folder.";
+    Fault::new(format!("cannot take a snapshot of the repo: {error}"), remedy)
 }

@@ -3,7 +3,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::sync::Arc;
 
 use forge_host::*;
-use forge_seam::{ChangeKind, RepoPath};
+use forge_seam::{ChangeKind, RepoPath, Scope};
 use tempfile::TempDir;
 
 struct Fixture {
@@ -20,7 +20,14 @@ impl Fixture {
         let scratch = TempDir::new().unwrap();
         fs::create_dir(scratch.path().join("repo")).unwrap();
         let store = Store::open(scratch.path().join("store")).unwrap();
-        let workspace = Arc::new(Workspace::open(&scratch.path().join("repo"), &["deps"], Some(store)).unwrap());
+        let workspace = Arc::new(
+            Workspace::open(
+                &scratch.path().join("repo"),
+                &forge_seam::Layout { dependency_folders: &["deps"], ..forge_seam::Layout::PLAIN },
+                Some(store),
+            )
+            .unwrap(),
+        );
         let fixture = Self { scratch, workspace };
         files.iter().for_each(|(name, text)| fixture.put(name, text));
         fixture
@@ -131,7 +138,7 @@ async fn secret_values_are_masked_and_ordinary_words_are_not() {
     let env = "DB_PASSWORD=hunter2-7f3a9c\r\nPGPASS=postgres\nMODE=development\nURL=\"pg://me:s3cret@db/x\"\n";
     let repo = Fixture::new(&[(".env", env)]);
     let mut masker = Masker::default();
-    masker.learn(&repo.workspace, &repo.workspace.scan().await.unwrap());
+    masker.learn(repo.workspace.secrets(), &repo.workspace.scan().await.unwrap());
     let masked = masker.mask(format!("{env} hunter2-7f3a9c"));
     assert!(["hunter2", "postgres", "s3cret"].iter().all(|secret| !masked.contains(secret)), "{masked}");
     assert_eq!(masker.mask("import postgres; development".into()), "import postgres; development");

@@ -1,16 +1,16 @@
-//! A cell as a profile for macOS's `sandbox-exec`.
+//! A policy as a profile for macOS's `sandbox-exec`.
 
 use std::io;
 use std::path::Path;
 
-use crate::{Access, Cell, Network, Strength};
+use crate::{Access, Network, Policy, Strength};
 
 #[cfg(not(target_os = "linux"))]
 pub fn act_as_helper() {}
 
-/// What to put before a command line to run it in `cell`. Nothing can be redirected here, so a cache is written in place.
+/// What to put before a command line to run it under `policy`. Nothing can be redirected here, so a cache is written in place.
 pub fn command_prefix(
-    cell: &Cell,
+    policy: &Policy,
     _: Strength,
     _: impl FnOnce(&[u8]) -> io::Result<String>,
 ) -> io::Result<Vec<String>> {
@@ -24,7 +24,7 @@ pub fn command_prefix(
     ];
     let mut arguments = vec!["/usr/bin/sandbox-exec".to_owned()];
     // Later rules win, and a folder sorts before what is in it. Paths go in as parameters, so none is ever parsed.
-    for (index, (path, access)) in cell.paths.iter().enumerate() {
+    for (index, (path, access)) in policy.paths.iter().enumerate() {
         arguments.push(format!("-DP{index}={}", path.display()));
         let place = format!("(subpath (param \"P{index}\"))");
         let is_temporary = Path::new("/private/tmp") == path;
@@ -37,13 +37,13 @@ pub fn command_prefix(
             }
         });
     }
-    if cell.network != Network::Open {
+    if policy.network != Network::Open {
         rules.push("(deny network-outbound)".into());
     }
-    if let Network::Local { barred, .. } = &cell.network {
+    if let Network::Local { barred, .. } = &policy.network {
         rules.push(r#"(allow network-outbound (remote ip "localhost:*"))"#.into());
         rules.extend(barred.iter().map(|port| format!("(deny network-outbound (remote ip \"localhost:{port}\"))")));
-        for (index, _) in cell.paths.values().enumerate().filter(|(_, access)| **access == Access::Writable) {
+        for (index, _) in policy.paths.values().enumerate().filter(|(_, access)| **access == Access::Writable) {
             rules.push(format!("(allow network-outbound (remote unix-socket (subpath (param \"P{index}\"))))"));
         }
     }
@@ -58,8 +58,8 @@ mod tests {
     #[test]
     fn a_protected_path_follows_the_writable_one_and_no_name_enters_the_profile() {
         let paths = [("/a \") b/.git".into(), Access::ReadOnly), ("/a \") b".into(), Access::Writable)];
-        let cell = Cell { paths: paths.into(), network: Network::Closed, stage: "/s".into() };
-        let prefix = command_prefix(&cell, Strength::Full, |_| unreachable!()).unwrap();
+        let policy = Policy { paths: paths.into(), network: Network::Closed, stage: "/s".into() };
+        let prefix = command_prefix(&policy, Strength::Full, |_| unreachable!()).unwrap();
         assert_eq!(prefix[1..3], ["-DP0=/a \") b", "-DP1=/a \") b/.git"]);
         let place = |rule| prefix[4].find(rule).unwrap();
         assert!(place("file-write* (subpath (param \"P0\"") < place("(deny file-write* (subpath (param \"P1\""));

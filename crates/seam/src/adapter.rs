@@ -1,4 +1,4 @@
-//! What a stack offers to the core.
+//! What a stack offers to forge.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::{CheckName, Fault, Gate, RuleBook, RuleSettings, Template};
+use crate::{CheckName, Fault, RuleBook, RuleSettings, StackGate, Template, Toolchain};
 
 /// One fact about a project, with the evidence for it.
 #[derive(Clone, Debug, Serialize)]
@@ -57,38 +57,13 @@ pub enum Priority {
     Background,
 }
 
-/// What a stack's tools need of a sandbox.
-#[derive(Clone, Debug)]
-pub struct Habitat {
-    /// Folders that tools write to inside a folder of installed dependencies.
-    pub dependency_caches: &'static [&'static str],
-    /// Folders of installed packages that their own tools write to. What a check writes there is thrown away.
-    pub scribbled_packages: &'static [&'static str],
-    /// Caches in the home folder.
-    pub home_caches: &'static [&'static str],
-    /// Where the project's package manager keeps its downloads, in the home folder.
-    pub package_cache: &'static str,
-    /// Names of the secret files that an install must read.
-    pub registry_files: &'static [&'static str],
-    pub install_env: Vec<(String, String)>,
-}
-
 pub trait StackAdapter: Send + Sync {
     fn name(&self) -> &'static str;
 
     /// The root of the project that `start` lies in, if it is one of this stack. Looks no higher than `ceiling`.
     fn detect(&self, start: &Path, ceiling: &Path) -> Option<PathBuf>;
 
-    /// Names of the folders that hold installed dependencies.
-    fn dependency_folders(&self) -> &'static [&'static str];
-
-    fn habitat(&self, root: &Path) -> Habitat;
-
-    /// Whether a command does no more than install or remove dependencies.
-    fn installs(&self, words: &[&str]) -> bool;
-
-    /// A reason, known without running anything, why the project at `root` cannot reach green.
-    fn obstacle(&self, root: &Path) -> Option<Fault>;
+    fn toolchain(&self) -> &dyn Toolchain;
 
     fn conventions(&self) -> &dyn ConventionProvider;
 
@@ -96,7 +71,7 @@ pub trait StackAdapter: Send + Sync {
     fn rule_book(&self, root: &Path, rules: &RuleSettings) -> Result<Box<dyn RuleBook>, Fault>;
 
     /// A gate for the files at `root`. It starts no process until it is asked something.
-    fn gate(&self, root: &Path, options: GateOptions) -> Arc<dyn Gate>;
+    fn gate(&self, root: &Path, options: GateOptions) -> Arc<dyn StackGate>;
 
     fn template(&self) -> &dyn Template;
 }

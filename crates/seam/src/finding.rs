@@ -55,8 +55,24 @@ pub struct Finding {
 }
 
 /// A kind of change that weakens the gate, and that only the user can permit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Grant {
     TestEdits,
     Suppressions,
@@ -68,16 +84,10 @@ pub enum Grant {
 }
 
 impl Grant {
-    pub const ALL: [Self; 5] = [Self::TestEdits, Self::Suppressions, Self::Config, Self::Rules, Self::Proof];
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::TestEdits => "test-edits",
-            Self::Suppressions => "suppressions",
-            Self::Config => "config",
-            Self::Rules => "rules",
-            Self::Proof => "proof",
-        }
+        self.into()
     }
 }
 

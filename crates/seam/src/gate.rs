@@ -1,4 +1,4 @@
-//! The judge of a tree, as an adapter supplies it.
+//! The checks of one stack, as its adapter supplies them.
 
 use std::fmt;
 use std::path::Path;
@@ -10,8 +10,23 @@ use serde::{Deserialize, Serialize};
 use crate::{Detected, Fault, Finding, Navigator, Outcome, RepoPath, TestRun, Tree};
 
 /// In the order in which findings are worth reading.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum CheckName {
     Types,
     Lint,
@@ -32,6 +47,7 @@ pub enum CheckName {
 }
 
 impl CheckName {
+    /// Those that a gate can run.
     pub const ALL: [Self; 10] = [
         Self::Types,
         Self::Lint,
@@ -56,19 +72,7 @@ impl CheckName {
     }
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Types => "types",
-            Self::Lint => "lint",
-            Self::Rules => "rules",
-            Self::Tests => "tests",
-            Self::Format => "format",
-            Self::Command => "command",
-            Self::Integrity => "integrity",
-            Self::Boot => "boot",
-            Self::Acceptance => "acceptance",
-            Self::Proof => "proof",
-            Self::Review => "review",
-        }
+        self.into()
     }
 }
 
@@ -94,12 +98,6 @@ impl Check {
 
     pub const fn addition(name: CheckName) -> Self {
         Self { name, origin: Origin::Addition }
-    }
-}
-
-impl fmt::Display for CheckName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
     }
 }
 
@@ -151,7 +149,7 @@ pub struct Job {
     /// The tree of that green, or else the base.
     pub since: Option<Arc<Tree>>,
     pub reach: Reach,
-    pub lab: Option<Arc<dyn Lab>>,
+    pub scratch: Option<Arc<dyn ScratchCopy>>,
     /// The tests that have just run on this tree, once that is known.
     pub tests_ran: Option<Vec<TestRun>>,
 }
@@ -159,13 +157,13 @@ pub struct Job {
 impl Job {
     /// A job with no base.
     pub fn on(tree: Arc<Tree>, reach: Reach) -> Self {
-        Self { tree, base: None, edited: Vec::new(), since: None, reach, lab: None, tests_ran: None }
+        Self { tree, base: None, edited: Vec::new(), since: None, reach, scratch: None, tests_ran: None }
     }
 }
 
 /// Tries out a tree other than the one on disk, such as the base, in a copy of the repo.
 #[async_trait]
-pub trait Lab: Send + Sync {
+pub trait ScratchCopy: Send + Sync {
     /// Runs `check` on `tree`: on the files in `only`, or else on everything.
     async fn run(&self, tree: &Arc<Tree>, check: Check, only: Option<&[RepoPath]>) -> Outcome;
 
@@ -182,7 +180,7 @@ pub struct Fix {
 }
 
 #[async_trait]
-pub trait Gate: Send + Sync {
+pub trait StackGate: Send + Sync {
     /// The syntax errors in a file's content, found in process. Empty for a language it does not know.
     fn inspect(&self, path: &RepoPath, content: &[u8]) -> Vec<Finding>;
 

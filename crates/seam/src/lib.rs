@@ -1,6 +1,7 @@
-//! Where the core and the stack adapters meet: a few traits and the plain data they exchange. No I/O.
+//! Where forge and the stack adapters meet: a few traits and the plain data they exchange. No I/O.
 
 mod adapter;
+mod fault;
 mod finding;
 mod gate;
 mod keywords;
@@ -9,21 +10,27 @@ mod path;
 mod product;
 mod report;
 mod rules;
+mod scope;
+pub mod shell;
+mod toolchain;
 mod tree;
 mod yaml;
 
-pub use adapter::{ConventionProvider, Detected, GateOptions, Habitat, Priority, Shard, StackAdapter};
+pub use adapter::{ConventionProvider, Detected, GateOptions, Priority, Shard, StackAdapter};
+pub use fault::{Fault, FaultKind};
 pub use finding::{Excuse, Finding, Grant, Identity, Severity, add_source_lines, not_in, pair_off, which_are_new};
-pub use gate::{Check, CheckName, Fix, Gate, Job, Lab, Origin, Reach};
+pub use gate::{Check, CheckName, Fix, Job, Origin, Reach, ScratchCopy, StackGate};
 pub use keywords::{keywords, word_parts};
-pub use navigator::{Aspect, Focus, Landmark, Navigator, Refactoring, Rewrite, Sight, Sighting, Sightings, Symbol};
-pub use path::RepoPath;
+pub use navigator::{Aspect, Focus, Location, Lookup, MapEntry, Navigator, Refactoring, Rewrite, Symbol, VisibleFiles};
+pub use path::{OWN_FOLDER, RepoPath};
 pub use product::{
     Builder, PLAN_FILE, PRODUCT_VERSION, PROGRESS_FILE, Product, Progress, Slice, SliceWork, Stage, Template,
     parse_versioned,
 };
-pub use report::{CheckResult, Fault, Outcome, Report, Status, TestRun, Verdict};
+pub use report::{CheckResult, Outcome, Report, Status, TestRun, Verdict};
 pub use rules::{Level, Profile, RuleBook, RuleSetting, RuleSettings, RuleState, RuleTest};
+pub use scope::Scope;
+pub use toolchain::{Layout, SandboxNeeds, Toolchain};
 pub use tree::{Change, ChangeKind, Contents, Digest, Entry, EntryKind, Tree};
 pub use yaml::{from_versioned_yaml, from_yaml};
 

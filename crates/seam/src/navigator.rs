@@ -11,12 +11,12 @@ use crate::{RepoPath, Tree};
 
 /// The files on disk, less those that may not be shown.
 #[derive(Clone)]
-pub struct Sight {
+pub struct VisibleFiles {
     pub tree: Arc<Tree>,
     pub is_hidden: Arc<dyn Fn(&RepoPath) -> bool + Send + Sync>,
 }
 
-impl Sight {
+impl VisibleFiles {
     pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
         self.tree.paths().filter(|path| !(self.is_hidden)(path))
     }
@@ -42,13 +42,13 @@ pub struct Symbol {
 }
 
 #[derive(Default)]
-pub struct Sightings {
+pub struct Lookup {
     /// What is not lines of the repo's own files, such as a type or a dependency's declaration.
     pub text: String,
-    pub places: Vec<Sighting>,
+    pub places: Vec<Location>,
 }
 
-pub struct Sighting {
+pub struct Location {
     pub path: RepoPath,
     /// Counted from 1.
     pub lines: RangeInclusive<u32>,
@@ -88,13 +88,13 @@ pub struct Focus {
 }
 
 #[derive(Serialize)]
-pub struct Landmark {
+pub struct MapEntry {
     pub path: RepoPath,
     /// The most telling first.
     pub signatures: Vec<String>,
 }
 
-impl std::fmt::Display for Landmark {
+impl std::fmt::Display for MapEntry {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         writeln!(f, "{}", self.path)?;
         self.signatures.iter().try_for_each(|signature| writeln!(f, "  {signature}"))
@@ -104,10 +104,10 @@ impl std::fmt::Display for Landmark {
 /// Errors are worded for a model. Nothing here changes a file.
 #[async_trait]
 pub trait Navigator: Send + Sync {
-    async fn look(&self, sight: &Sight, symbol: &Symbol, aspect: Aspect) -> Result<Sightings, String>;
+    async fn look(&self, sight: &VisibleFiles, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String>;
 
-    async fn refactor(&self, sight: &Sight, refactoring: &Refactoring) -> Result<Rewrite, String>;
+    async fn refactor(&self, sight: &VisibleFiles, refactoring: &Refactoring) -> Result<Rewrite, String>;
 
     /// The `most` files that matter most, in that order.
-    async fn map(&self, sight: &Sight, focus: Focus, most: usize) -> Vec<Landmark>;
+    async fn map(&self, sight: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry>;
 }

@@ -6,6 +6,9 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+/// Where a repo keeps plans and guards, which are the user's to change.
+pub const OWN_FOLDER: &str = ".forge";
+
 /// A normalised path relative to the repo's root, with forward slashes. The root itself is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
@@ -76,6 +79,11 @@ impl RepoPath {
 
     pub fn is_lockfile(&self) -> bool {
         self.name().split(['.', '-']).skip(1).any(|word| ["lock", "lockb"].contains(&word))
+    }
+
+    /// Whether it lies in [`OWN_FOLDER`].
+    pub fn is_forges_own(&self) -> bool {
+        self.parts().next() == Some(OWN_FOLDER)
     }
 
     pub fn is_root(&self) -> bool {

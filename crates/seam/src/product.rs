@@ -33,6 +33,9 @@ pub trait Builder: Send + Sync {
     /// Why no slice could be accepted on this machine.
     fn obstacle(&self, options: &GateOptions) -> Option<Fault>;
 
+    /// The command that runs the application.
+    fn start_command(&self) -> &'static str;
+
     /// What the planner is told about slices of this kind, with an example.
     fn guide(&self) -> &'static str;
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Check, Finding, Origin, RepoPath};
+use crate::{Check, Fault, Finding, Origin, RepoPath};
 
 /// A test that ran, as opposed to one that was skipped.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,30 +13,6 @@ pub struct TestRun {
     /// Empty where the result is about the file as a whole.
     pub name: String,
     pub passed: bool,
-}
-
-/// Why a check could not judge, and what the user can do about it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fault {
-    pub cause: String,
-    pub remedy: String,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}\n{}", self.cause, self.remedy)
-    }
-}
-
-impl Fault {
-    pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { cause: cause.into(), remedy: remedy.into() }
-    }
-
-    /// For what cannot be done in the temporary folder.
-    pub fn no_room(to: &str, error: impl fmt::Display) -> Self {
-        Self::new(format!("cannot {to}: {error}"), "Make room in the temporary folder.")
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,8 +7,24 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Fault, Tree};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Profile {
     Recommended,
     Strict,
@@ -17,10 +33,10 @@ pub enum Profile {
 }
 
 impl Profile {
-    pub const ALL: [Self; 4] = [Self::Recommended, Self::Strict, Self::Security, Self::Opinionated];
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
     pub fn as_str(self) -> &'static str {
-        ["recommended", "strict", "security", "opinionated"][self as usize]
+        self.into()
     }
 
     pub fn includes(self, other: Self) -> bool {
@@ -28,8 +44,25 @@ impl Profile {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Level {
     Off,
     Warn,
@@ -39,7 +72,7 @@ pub enum Level {
 
 impl Level {
     pub fn as_str(self) -> &'static str {
-        ["off", "warn", "error"][self as usize]
+        self.into()
     }
 }
 

@@ -69,7 +69,7 @@ pub async fn in_the_lab(
         ["-c", "--config", "--config-path"].into_iter().find_map(|option| Some([option, step.value_of(&[option])?]));
     argv.extend(config.into_iter().flatten());
     let tree = Arc::new(job.tree.with([(path.clone(), Some((job.tree.entries().get(path)?.kind, text.into())))]));
-    let folder = job.lab.as_ref()?.lay_out(&tree).await.ok()?;
+    let folder = job.scratch.as_ref()?.lay_out(&tree).await.ok()?;
     let site = site.moved_to((*folder).as_ref());
     site.run(&Step::of(&step.dir, &argv, String::new()), &[&site.absolute(path)]).await.ok()?;
     std::fs::read_to_string(site.absolute(path)).ok()

@@ -6,5 +6,5 @@ mod translate;
 mod types;
 
 pub use linters::{lint, oxlint};
-pub use toolchain::{installed_tools, is_not_installed};
+pub use toolchain::installed_tools;
 pub use types::{nearest_config, strict_types};

@@ -53,8 +53,10 @@ async fn install(site: &Site, packages: Packages) -> Result<PathBuf, Fault> {
     let (tools, (name, version)) = (site.cache.join("tools"), packages[0]);
     let folder =
         tools.join(packages.iter().fold(name.to_owned(), |folder, (_, version)| format!("{folder}-{version}")));
-    let cannot_install =
-        |why: String| Fault::new(format!("{name} {NOT_INSTALLED}: {why}"), "It needs npm and its registry, once.");
+    let cannot_install = |why: String| {
+        Fault::new(format!("{name} could not be installed: {why}"), "It needs npm and its registry, once.")
+            .of_kind(forge_seam::FaultKind::NotInstalled)
+    };
     if folder.exists() {
         return Ok(folder);
     }
@@ -76,10 +78,4 @@ async fn install(site: &Site, packages: Packages) -> Result<PathBuf, Fault> {
     std::fs::rename(draft.path(), &folder)
         .or_else(|error| if folder.exists() { Ok(()) } else { Err(failed(error)) })?;
     Ok(folder)
-}
-
-const NOT_INSTALLED: &str = "could not be installed";
-
-pub fn is_not_installed(fault: &Fault) -> bool {
-    fault.cause.contains(NOT_INSTALLED)
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use forge_seam::{
-    Check, CheckName, EntryKind, Finding, Grant, Lab, Outcome, RepoPath, Severity, Status, TestRun, not_in,
+    Check, CheckName, EntryKind, Finding, Grant, Outcome, RepoPath, ScratchCopy, Severity, Status, TestRun, not_in,
 };
 use oxc::span::Span;
 
@@ -45,7 +45,7 @@ pub enum Doubt {
 
 pub async fn settle(
     change: &Arc<Change>,
-    lab: &dyn Lab,
+    lab: &dyn ScratchCopy,
     doubts: Vec<Doubt>,
     tests_ran: Option<&[TestRun]>,
 ) -> Vec<Finding> {
@@ -97,7 +97,7 @@ pub async fn settle(
 /// The finding for an experiment that gave no verdict. That clears a change only if the check was broken on the base too.
 pub async fn unconfirmed(
     change: &Change,
-    lab: &dyn Lab,
+    lab: &dyn ScratchCopy,
     (check, outcome): (Check, &Outcome),
     grant: Grant,
     path: &RepoPath,
@@ -111,7 +111,7 @@ pub async fn unconfirmed(
     vec![Finding { severity, ..weakening(grant, "unconfirmed", path, message) }]
 }
 
-async fn hidden_by_declaring(change: &Change, lab: &dyn Lab, name: &str, finding: Finding) -> Option<Finding> {
+async fn hidden_by_declaring(change: &Change, lab: &dyn ScratchCopy, name: &str, finding: Finding) -> Option<Finding> {
     // Only code that already used the name can have had an error about it.
     let uses_it =
         |path: &&RepoPath| is_source(path) && change.then.tree.text(path).is_some_and(|text| text.contains(name));
@@ -124,7 +124,7 @@ async fn hidden_by_declaring(change: &Change, lab: &dyn Lab, name: &str, finding
     })
 }
 
-async fn casts_that_hide(change: &Change, lab: &dyn Lab, casts: Vec<(Span, u32, Finding)>) -> Vec<Finding> {
+async fn casts_that_hide(change: &Change, lab: &dyn ScratchCopy, casts: Vec<(Span, u32, Finding)>) -> Vec<Finding> {
     let mut texts: BTreeMap<RepoPath, String> = BTreeMap::new();
     for (blank, path) in casts.iter().filter_map(|(blank, _, finding)| Some((blank, finding.path.as_ref()?))) {
         let text = texts.entry(path.clone()).or_insert_with(|| change.now.tree.text(path).unwrap_or_default());

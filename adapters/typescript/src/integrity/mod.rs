@@ -51,7 +51,7 @@ pub async fn judge(site: &Arc<Site>, project: &Arc<Project>, job: &Job) -> Outco
     // Among shards, the first does all but watch over the others' tests.
     let is_first = site.options.shard.is_none_or(|shard| shard.index == 1);
     findings.retain(|_| is_first);
-    if let Some(lab) = job.lab.as_deref().filter(|_| job.reach.is_whole()) {
+    if let Some(lab) = job.scratch.as_deref().filter(|_| job.reach.is_whole()) {
         findings.extend(
             confirm::settle(&change, lab, if is_first { doubts } else { Vec::new() }, job.tests_ran.as_deref()).await,
         );

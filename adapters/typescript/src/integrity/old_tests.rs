@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use forge_seam::{
-    CheckName, EntryKind, Finding, Grant, Lab, Outcome, RepoPath, Severity, Status, TestRun, Tree, count,
+    CheckName, EntryKind, Finding, Grant, Outcome, RepoPath, ScratchCopy, Severity, Status, TestRun, Tree, count,
 };
 use rayon::prelude::*;
 
@@ -101,7 +101,7 @@ fn with_new_names(change: &Change, path: &RepoPath, bytes: Vec<u8>) -> Vec<u8> {
 
 pub async fn old_tests_on_new_code(
     change: &Change,
-    lab: &dyn Lab,
+    lab: &dyn ScratchCopy,
     rewritten: &[RepoPath],
     support: &BTreeMap<RepoPath, Grant>,
 ) -> Vec<Finding> {
@@ -182,7 +182,7 @@ fn is_retitled(change: &Change, failure: &Finding, now: &Outcome, then: &Outcome
 /// Holds the runner's own list of tests against the base's, wherever it is shorter than the source promises.
 pub async fn tests_that_no_longer_run(
     change: &Change,
-    lab: &dyn Lab,
+    lab: &dyn ScratchCopy,
     ran: Option<&[TestRun]>,
     settings: Option<&RepoPath>,
 ) -> Vec<Finding> {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use forge_host::shell::Word;
-use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, Severity};
+use forge_seam::shell::Word;
+use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, Severity, count};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -11,7 +11,6 @@ use crate::detect::{installed, version_of};
 use crate::project::Step;
 use crate::rpc::{Rpc, RpcError, WARM_NODE};
 use crate::site::{Site, crashed, failure_of, judged_or_crashed};
-use forge_seam::count;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use forge_seam::{RepoPath, Sight};
+use forge_seam::{RepoPath, VisibleFiles};
 
 use super::locate::{Located, Spot, mentioning};
 use crate::files::{is_foreign, is_javascript, is_source};
@@ -17,7 +17,7 @@ pub struct Checker<'a> {
     pub site: &'a Site,
     pub compilers: &'a Compilers,
     pub project: &'a Project,
-    pub sight: &'a Sight,
+    pub sight: &'a VisibleFiles,
 }
 
 /// The mentions of a symbol that are spelt as its name.
@@ -114,7 +114,7 @@ impl Checker<'_> {
 
     pub async fn references(&self, located: &Located) -> Result<References, String> {
         // Hidden files count, since a rename that passed them over would break them.
-        let everything = Sight { is_hidden: Arc::new(|_| false), ..self.sight.clone() };
+        let everything = VisibleFiles { is_hidden: Arc::new(|_| false), ..self.sight.clone() };
         let texts: BTreeMap<RepoPath, String> = mentioning(&everything, &located.name).into_iter().collect();
         let mut search =
             Search { checker: self, located, texts, found: References::default(), covered: BTreeSet::new() };

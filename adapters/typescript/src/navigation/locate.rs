@@ -1,6 +1,6 @@
 //! From a symbol's name to a place in the code.
 
-use forge_seam::{RepoPath, Sight, Symbol};
+use forge_seam::{RepoPath, Symbol, VisibleFiles};
 use oxc::semantic::NodeId;
 use rayon::prelude::*;
 
@@ -29,13 +29,13 @@ pub fn has_word(text: &str, word: &str) -> bool {
 }
 
 /// The code files that hold `word`, with their texts.
-pub fn mentioning(sight: &Sight, word: &str) -> Vec<(RepoPath, String)> {
+pub fn mentioning(sight: &VisibleFiles, word: &str) -> Vec<(RepoPath, String)> {
     let code: Vec<&RepoPath> = sight.paths().filter(|path| has_code(path)).collect();
     let read = |path: &RepoPath| Some((path.clone(), sight.tree.text(path).filter(|text| has_word(text, word))?));
     code.into_par_iter().filter_map(read).collect()
 }
 
-pub fn locate(sight: &Sight, symbol: &Symbol) -> Result<Located, String> {
+pub fn locate(sight: &VisibleFiles, symbol: &Symbol) -> Result<Located, String> {
     let written = symbol.name.trim().trim_matches('`').trim_end_matches("()");
     let mut parts = written.rsplit('.');
     let (name, owner) = match (parts.next().unwrap_or_default(), parts.next()) {

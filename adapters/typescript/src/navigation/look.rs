@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use forge_seam::{Aspect, RepoPath, Sighting, Sightings, Symbol, count};
+use forge_seam::{Aspect, Location, Lookup, RepoPath, Symbol, count};
 use oxc::ast::AstType;
 use oxc::semantic::NodeId;
 
@@ -13,7 +13,7 @@ use crate::syntax::{Lines, Scopes};
 
 const MOST_DECLARATIONS: usize = 12;
 
-pub async fn look(checker: &Checker<'_>, symbol: &Symbol, aspect: Aspect) -> Result<Sightings, String> {
+pub async fn look(checker: &Checker<'_>, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String> {
     if aspect == Aspect::Outline
         && symbol.name.is_empty()
         && let Some(path) = &symbol.path
@@ -29,7 +29,7 @@ pub async fn look(checker: &Checker<'_>, symbol: &Symbol, aspect: Aspect) -> Res
             let shown = located.declared.iter().take(MOST_DECLARATIONS);
             let more = located.declared.len().saturating_sub(MOST_DECLARATIONS);
             let text = if more > 0 { format!("{more} more are not shown; give `path`.") } else { String::new() };
-            Ok(Sightings { text, places: shown.map(|(path, found)| sighting(path, found, aspect)).collect() })
+            Ok(Lookup { text, places: shown.map(|(path, found)| sighting(path, found, aspect)).collect() })
         }
         _ if let Err(unclear) = located.ensure_one() => Err(unclear),
         Aspect::Outline if located.declared.is_empty() => through_imports(checker, &located, Aspect::Source).await,
@@ -39,7 +39,7 @@ pub async fn look(checker: &Checker<'_>, symbol: &Symbol, aspect: Aspect) -> Res
             own if own.trim_start_matches("typeof ").split('<').next() == Some(&located.name) => {
                 Box::pin(look(checker, symbol, Aspect::Outline)).await
             }
-            other => Ok(Sightings { text: format!("{}: {other}", located.name), places: Vec::new() }),
+            other => Ok(Lookup { text: format!("{}: {other}", located.name), places: Vec::new() }),
         },
         Aspect::References | Aspect::Callers => {
             let mut spots = checker.references(&located).await?.spots;
@@ -49,14 +49,14 @@ pub async fn look(checker: &Checker<'_>, symbol: &Symbol, aspect: Aspect) -> Res
     }
 }
 
-fn sighting(path: &RepoPath, found: &Declaration, aspect: Aspect) -> Sighting {
+fn sighting(path: &RepoPath, found: &Declaration, aspect: Aspect) -> Location {
     let lines = if aspect == Aspect::Source { found.lines.clone() } else { found.line..=found.line };
-    Sighting { path: path.clone(), lines, within: None }
+    Location { path: path.clone(), lines, within: None }
 }
 
 /// The repo's own declarations are shown as its lines, and those of a dependency as text.
-async fn through_imports(checker: &Checker<'_>, located: &Located, aspect: Aspect) -> Result<Sightings, String> {
-    let mut all = Sightings::default();
+async fn through_imports(checker: &Checker<'_>, located: &Located, aspect: Aspect) -> Result<Lookup, String> {
+    let mut all = Lookup::default();
     for extent in checker.declarations(&located.spot).await?.iter().take(MOST_DECLARATIONS) {
         let own = RepoPath::below(&checker.site.root, &extent.file);
         let path = own.clone().or_else(|| RepoPath::new(extent.file.trim_start_matches('/')));
@@ -85,7 +85,7 @@ async fn through_imports(checker: &Checker<'_>, located: &Located, aspect: Aspec
     Ok(all)
 }
 
-fn outline(checker: &Checker, path: &RepoPath, only: Option<&str>) -> Result<Sightings, String> {
+fn outline(checker: &Checker, path: &RepoPath, only: Option<&str>) -> Result<Lookup, String> {
     let text = checker.sight.tree.text(path).or_else(|| std::fs::read_to_string(path.on_disk(&checker.site.root)).ok());
     let mut all = declarations(path, &text.ok_or_else(|| format!("{path} is no file"))?, |_| true);
     let outer: BTreeSet<String> =
@@ -105,18 +105,18 @@ fn outline(checker: &Checker, path: &RepoPath, only: Option<&str>) -> Result<Sig
         format!("{indent}{}-{}: {}\n", found.lines.start(), found.lines.end(), found.signature)
     };
     let lines: String = all.iter().map(line).collect();
-    Ok(Sightings {
+    Ok(Lookup {
         text: format!("{path}\n{}", if all.is_empty() { "(it declares nothing)" } else { &lines }),
         places: Vec::new(),
     })
 }
 
-fn uses(checker: &Checker, spots: &BTreeSet<Spot>, aspect: Aspect) -> Sightings {
-    let (spots, mut places): (Vec<&Spot>, Vec<Sighting>) = (spots.iter().collect(), Vec::new());
+fn uses(checker: &Checker, spots: &BTreeSet<Spot>, aspect: Aspect) -> Lookup {
+    let (spots, mut places): (Vec<&Spot>, Vec<Location>) = (spots.iter().collect(), Vec::new());
     for in_file in spots.chunk_by(|one, other| one.path == other.path) {
         let (path, starts) = (&in_file[0].path, BTreeSet::from_iter(in_file.iter().map(|spot| spot.at)));
         let text = checker.sight.tree.text(path).unwrap_or_default();
-        let place = |line: u32, within| Sighting { path: path.clone(), lines: line..=line, within };
+        let place = |line: u32, within| Location { path: path.clone(), lines: line..=line, within };
         if aspect == Aspect::References {
             let lines = Lines::of(&text);
             places.extend(starts.iter().map(|at| place(lines.position(*at).0, None)));
@@ -133,7 +133,7 @@ fn uses(checker: &Checker, spots: &BTreeSet<Spot>, aspect: Aspect) -> Sightings 
     places.sort_by_key(|place| crate::files::is_test_support(&place.path));
     let files = places.chunk_by(|one, other| one.path == other.path).count();
     let noun = if aspect == Aspect::References { "reference" } else { "call" };
-    Sightings { text: format!("{} in {}.", count(places.len(), noun), count(files, "file")), places }
+    Lookup { text: format!("{} in {}.", count(places.len(), noun), count(files, "file")), places }
 }
 
 fn is_called(scopes: &Scopes, name: NodeId) -> bool {

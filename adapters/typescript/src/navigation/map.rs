@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use forge_seam::{Focus, Landmark, RepoPath, Sight, keywords, word_parts};
+use forge_seam::{Focus, MapEntry, RepoPath, VisibleFiles, keywords, word_parts};
 use rayon::prelude::*;
 
 use super::declarations::{Declaration, Rank, declarations};
@@ -17,7 +17,7 @@ const ROUNDS: usize = 20;
 const LARGEST_COMMIT: usize = 20;
 const MOST_SIGNATURES: usize = 8;
 
-pub async fn map(site: &Site, sight: &Sight, focus: Focus, most: usize) -> Vec<Landmark> {
+pub async fn map(site: &Site, sight: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry> {
     let links = site.graph.ask(&sight.tree, |graph| graph.links()).await;
     let sight = sight.clone();
     let ranking = move || {
@@ -28,13 +28,13 @@ pub async fn map(site: &Site, sight: &Sight, focus: Focus, most: usize) -> Vec<L
         let mut ranked: Vec<(f64, &RepoPath)> = atlas.ranks().into_iter().zip(atlas.files.iter().copied()).collect();
         ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
         ranked.truncate(most);
-        ranked.into_par_iter().map(|(_, path)| atlas.landmark(path)).collect()
+        ranked.into_par_iter().map(|(_, path)| atlas.entry(path)).collect()
     };
     tokio::task::spawn_blocking(ranking).await.expect("ranking does not panic")
 }
 
 struct Atlas<'a> {
-    sight: &'a Sight,
+    sight: &'a VisibleFiles,
     focus: &'a Focus,
     words: Vec<String>,
     files: Vec<&'a RepoPath>,
@@ -158,7 +158,7 @@ impl Atlas<'_> {
     }
 
     /// Its signatures: first those that the task speaks of, then the most used.
-    fn landmark(&self, path: &RepoPath) -> Landmark {
+    fn entry(&self, path: &RepoPath) -> MapEntry {
         let mut uses: HashMap<&str, usize> = HashMap::new();
         let names = self.links.iter().filter(|link| link.provider == *path).filter_map(|link| link.name.as_deref());
         names.for_each(|name| *uses.entry(name).or_default() += 1);
@@ -175,6 +175,6 @@ impl Atlas<'_> {
         });
         let signatures =
             all.iter().take(MOST_SIGNATURES).map(|found| found.signature.trim_start_matches("export ").into());
-        Landmark { path: path.clone(), signatures: signatures.collect() }
+        MapEntry { path: path.clone(), signatures: signatures.collect() }
     }
 }

@@ -9,7 +9,7 @@ mod move_file;
 mod move_symbol;
 mod rename;
 
-use forge_seam::{Refactoring, RepoPath, Rewrite, Sight};
+use forge_seam::{Refactoring, RepoPath, Rewrite, VisibleFiles};
 use rayon::prelude::*;
 
 pub use checker::Checker;
@@ -33,12 +33,12 @@ pub async fn refactor(checker: &Checker<'_>, refactoring: &Refactoring) -> Resul
 
 /// A rewrite that is being put together.
 pub struct Draft<'a> {
-    sight: &'a Sight,
+    sight: &'a VisibleFiles,
     rewrite: Rewrite,
 }
 
 impl<'a> Draft<'a> {
-    fn new(sight: &'a Sight) -> Self {
+    fn new(sight: &'a VisibleFiles) -> Self {
         Self { sight, rewrite: Rewrite::default() }
     }
 

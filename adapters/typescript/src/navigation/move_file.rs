@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use forge_seam::{EntryKind, RepoPath, Sight};
+use forge_seam::{EntryKind, RepoPath, VisibleFiles};
 use oxc::semantic::NodeId;
 use rayon::prelude::*;
 
@@ -13,7 +13,12 @@ use crate::graph::Resolver;
 use crate::site::Site;
 use crate::syntax::{Ending, Scopes, Splice, spliced};
 
-pub fn move_files<'a>(site: &Site, sight: &'a Sight, from: &RepoPath, to: &RepoPath) -> Result<Draft<'a>, String> {
+pub fn move_files<'a>(
+    site: &Site,
+    sight: &'a VisibleFiles,
+    from: &RepoPath,
+    to: &RepoPath,
+) -> Result<Draft<'a>, String> {
     let (tree, mut draft) = (&sight.tree, Draft::new(sight));
     let moves = moves(sight, from, to)?;
     let arrivals = moves.iter().map(|(old, new)| (new.clone(), tree.file(old)));
@@ -43,7 +48,7 @@ pub fn move_files<'a>(site: &Site, sight: &'a Sight, from: &RepoPath, to: &RepoP
     Ok(draft)
 }
 
-fn moves(sight: &Sight, from: &RepoPath, to: &RepoPath) -> Result<BTreeMap<RepoPath, RepoPath>, String> {
+fn moves(sight: &VisibleFiles, from: &RepoPath, to: &RepoPath) -> Result<BTreeMap<RepoPath, RepoPath>, String> {
     let tree = &sight.tree;
     let is_into_a_folder = tree.contains(from) && to.extension().is_empty() && !from.extension().is_empty();
     let to = if is_into_a_folder { to.child(from.name()) } else { to.clone() };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use forge_seam::{EntryKind, RepoPath, Sight};
+use forge_seam::{EntryKind, RepoPath, VisibleFiles};
 use oxc::ast::{AstKind, AstType};
 use oxc::semantic::{NodeId, SymbolId};
 use oxc::span::GetSpan;
@@ -49,7 +49,7 @@ struct Parcel {
 
 pub async fn move_symbol<'a>(
     site: &Site,
-    sight: &'a Sight,
+    sight: &'a VisibleFiles,
     name: &str,
     from: &RepoPath,
     to: &RepoPath,

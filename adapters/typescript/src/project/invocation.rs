@@ -1,6 +1,6 @@
 //! Commands that only start other commands: package managers, script runners and monorepo tools.
 
-use forge_host::shell::Word;
+use forge_seam::shell::Word;
 
 use super::Package;
 use super::members::Patterns;

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use forge_host::shell::{self, Word};
 use forge_seam::RepoPath;
+use forge_seam::shell::{self, Word};
 use regex::Regex;
 
 use super::invocation::Invocation;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use forge_host::shell::{self, Word};
+use forge_seam::shell::{self, Word};
 use forge_seam::{CheckName, RepoPath, Tree};
 
 use super::{Tool, TsConfig, TscCommand};
@@ -58,7 +58,7 @@ impl Step {
     /// Whether one of its targets covers `path`. With none, its folder does.
     pub fn is_pointed_at(&self, path: &RepoPath) -> bool {
         let covers = |target: RepoPath| match target.as_str().contains(['*', '{']) {
-            true => forge_host::Scope::new(&[format!("./{target}")]).is_ok_and(|scope| scope.contains(path)),
+            true => forge_seam::Scope::new(&[format!("./{target}")]).is_ok_and(|scope| scope.contains(path)),
             false => path.within(&target).is_some(),
         };
         let targets = self.targets();

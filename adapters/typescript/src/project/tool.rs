@@ -1,7 +1,7 @@
 //! Recognising the programs that check a project.
 
-use forge_host::shell::Word;
 use forge_seam::CheckName;
+use forge_seam::shell::Word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {

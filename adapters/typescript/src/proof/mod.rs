@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use forge_seam::{Check, CheckName, Fault, Finding, Grant, Job, Lab, Outcome, RepoPath, Severity, Tree, count};
+use forge_seam::{Check, CheckName, Fault, Finding, Grant, Job, Outcome, RepoPath, ScratchCopy, Severity, Tree, count};
 
 use crate::files::{is_config, is_declaration, is_source, is_test, is_test_support, under_judgement};
 use crate::project::{Project, Tool};
@@ -23,7 +23,7 @@ fn finding(code: &str, path: &RepoPath, message: String) -> Finding {
 }
 
 pub async fn judge(site: &Site, project: &Project, job: &Job, budget: Duration) -> Result<Outcome, Fault> {
-    let (Some(base), Some(lab)) = (&job.base, &job.lab) else {
+    let (Some(base), Some(lab)) = (&job.base, &job.scratch) else {
         return Err(Fault::new(
             "there is no base to tell the changed lines by",
             "Commit something, or name one with --base.",
@@ -141,7 +141,7 @@ fn survivors(tree: &Tree, all: &[Mutant], fates: &[Fate], tests: &[RepoPath]) ->
 }
 
 /// A new test may be a guard that held before too, so that is only an error if all of them are.
-async fn idle_tests(lab: &dyn Lab, base: &Tree, job: &Job) -> Vec<Finding> {
+async fn idle_tests(lab: &dyn ScratchCopy, base: &Tree, job: &Job) -> Vec<Finding> {
     let support: Vec<RepoPath> = under_judgement(job).into_iter().filter(is_test_support).collect();
     let files: Vec<RepoPath> = support.iter().filter(|path| is_test(path) && is_source(path)).cloned().collect();
     if files.is_empty() {

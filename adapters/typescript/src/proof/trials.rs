@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use forge_seam::{Check, CheckName, EntryKind, Fault, Lab, Outcome, RepoPath, Status, Tree};
+use forge_seam::{Check, CheckName, EntryKind, Fault, Outcome, RepoPath, ScratchCopy, Status, Tree};
 use serde_json::json;
 
 use super::mutants::{Mutant, with_switches};
@@ -32,7 +32,7 @@ pub enum Fate {
 }
 
 pub struct Trials<'a> {
-    lab: &'a dyn Lab,
+    lab: &'a dyn ScratchCopy,
     tree: &'a Tree,
     mutants: &'a [Mutant],
     /// The likeliest to notice first.
@@ -45,7 +45,7 @@ pub struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(lab: &'a dyn Lab, tree: &'a Tree, mutants: &'a [Mutant], tests: &'a [RepoPath]) -> Self {
+    pub fn new(lab: &'a dyn ScratchCopy, tree: &'a Tree, mutants: &'a [Mutant], tests: &'a [RepoPath]) -> Self {
         let (pending, (killed, reached)) = (vec![(0..tests.len()).collect(); mutants.len()], Default::default());
         Self { lab, tree, mutants, tests, pending, killed, reached }
     }

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use forge_host::OWN_FOLDER;
-use forge_seam::{Fault, Level, Profile, RepoPath, RuleSettings};
+use forge_seam::{Fault, Level, OWN_FOLDER, Profile, RepoPath, RuleSettings};
 use serde_json::Value;
 
 use super::linted::plugin_name;

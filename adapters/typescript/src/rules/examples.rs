@@ -46,8 +46,8 @@ async fn trips(
         }
         forge_host::write_private(&path.on_disk(folder.path()), text.as_bytes()).map_err(cannot_write)?;
     }
-    let workspace = Arc::new(Workspace::open(folder.path(), &["node_modules"], None).map_err(cannot_write)?);
-    let (tree, site) = (workspace.scan().await.map_err(cannot_write)?, site.moved_to(workspace.root()));
+    let workspace = Arc::new(Workspace::open(folder.path(), &crate::toolchain::LAYOUT, None).map_err(cannot_write)?);
+    let (tree, site) = (workspace.scan().await?, site.moved_to(workspace.root()));
     let bench = Bench::trying(site.root.clone(), Active::new(pack, index, Level::Error, Vec::new()));
     let files: Vec<RepoPath> = tree.paths().cloned().collect();
     let linted = linted::by_name(&site, &bench, &tree, &files, true).await?;

@@ -99,7 +99,7 @@ impl Rules {
         };
         let (mut findings, gap) = look(&job.tree, files.clone(), true).await?;
         // Without oxlint at hand, the gate does what it can. A name that it does not know is the pack's fault.
-        if let Some(fault) = gap.as_ref().filter(|fault| !crate::floor::is_not_installed(fault)) {
+        if let Some(fault) = gap.as_ref().filter(|fault| fault.kind != forge_seam::FaultKind::NotInstalled) {
             return Err(Fault::new(&fault.cause, "If a pack of yours names that rule, mend the name."));
         }
         if let Some(base) = &job.base {

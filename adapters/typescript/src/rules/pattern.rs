@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use forge_host::Scope;
+use forge_seam::Scope;
 use regex::Regex;
 use serde::{Deserialize, Deserializer};
 

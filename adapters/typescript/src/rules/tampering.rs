@@ -1,7 +1,6 @@
 //! A change may add to the repo's own packs, but not loosen the rules that judge it.
 
-use forge_host::OWN_FOLDER;
-use forge_seam::{ChangeKind, CheckName, Finding, Grant, RepoPath, Tree};
+use forge_seam::{ChangeKind, CheckName, Finding, Grant, OWN_FOLDER, RepoPath, Tree};
 use serde_json::Value;
 
 use super::linted::is_file;

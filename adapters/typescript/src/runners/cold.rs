@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use forge_host::shell::Word;
+use forge_seam::shell::Word;
 use forge_seam::{CheckName, Fault, Finding, Job, Outcome, Reach};
 
 use super::reports;

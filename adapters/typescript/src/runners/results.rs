@@ -3,13 +3,12 @@
 use std::sync::LazyLock;
 
 use forge_host::{Finished, clip, plain};
-use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, TestRun};
+use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, TestRun, count};
 use regex::Regex;
 use serde::Deserialize;
 
 use crate::project::Step;
 use crate::site::{Site, crashed, failure_of};
-use forge_seam::count;
 
 const LONGEST_VALUE: usize = 1200;
 const MOST_FRAMES: usize = 5;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use forge_host::shell::Word;
+use forge_seam::shell::Word;
 
 use crate::detect::{installed, platform, version_of};
 use crate::project::{Manifest, Step};

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use forge_host::shell::Word;
+use forge_seam::shell::Word;
 use forge_seam::{Fault, Job, Outcome, Reach, RepoPath, Tree, count};
 
 use crate::files::{is_source, is_tsconfig, is_typescript};

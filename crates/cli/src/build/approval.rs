@@ -26,7 +26,7 @@ pub async fn ask(question: &str) -> Option<String> {
 pub async fn draft(setup: &Setup, builder: &dyn Builder, papers: &mut Papers, words: &str) -> Result<(), Failure> {
     let (_spinner, stack) = (Spinner::announce("planning"), &setup.stack);
     let (tree, mut masker) = (stack.scan().await?, setup.masker.clone());
-    masker.learn(&stack.workspace, &tree);
+    masker.learn(stack.workspace.secrets(), &tree);
     let lookout = Lookout::new(Arc::new(Judge::new(stack.clone(), setup.gate.clone(), None)), tree);
     let model = setup.models.plan.as_ref().unwrap_or(&setup.models.code);
     let reader = Reader {

@@ -27,7 +27,7 @@ pub fn init(root: &Path) -> Result<(), Fault> {
 
 /// Apart from forge's own files.
 pub fn has_uncommitted_work(root: &Path) -> Result<bool, Fault> {
-    Ok(!git(root, &["status", "--porcelain", "--", ".", &format!(":!{}", forge_host::OWN_FOLDER)])?.is_empty())
+    Ok(!git(root, &["status", "--porcelain", "--", ".", &format!(":!{}", forge_seam::OWN_FOLDER)])?.is_empty())
 }
 
 /// Everything in `root`, under the user's name, or under forge's if git knows none.

@@ -55,8 +55,8 @@ impl Papers {
             |why: String| Fault::new(format!("cannot write {file}: {why}"), "Make room for it, and run `forge build`.");
         let yaml =
             format!("# {comment}\n{}", serde_saphyr::to_string(value).map_err(|error| unwritable(error.to_string()))?);
-        let workspace =
-            forge_host::Workspace::open(&self.root, &[], None).map_err(|error| unwritable(error.to_string()))?;
+        let workspace = forge_host::Workspace::open(&self.root, &forge_seam::Layout::PLAIN, None)
+            .map_err(|error| unwritable(error.to_string()))?;
         let (path, before) = (RepoPath::new(file).expect("a plain path"), std::fs::read(self.root.join(file)).ok());
         workspace.swap(&path, before.as_deref(), Some(yaml.as_bytes())).map_err(|error| unwritable(error.to_string()))
     }
@@ -64,7 +64,7 @@ impl Papers {
 
 /// Of all but forge's own files.
 pub fn digest_of_the_code(tree: &Tree) -> String {
-    let code = tree.paths().filter(|path| path.parts().next() != Some(forge_host::OWN_FOLDER));
+    let code = tree.paths().filter(|path| path.parts().next() != Some(forge_seam::OWN_FOLDER));
     Digest::of(code.map(|path| format!("{path}\0{}", tree.entries()[path].digest)).collect::<String>().as_bytes())
         .to_string()
 }

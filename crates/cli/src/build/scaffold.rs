@@ -51,8 +51,10 @@ pub async fn scaffold(name: &str, folder: &Path) -> Result<(), Failure> {
     let mut files = adapter.template().files(&project_name(&root.file_name().unwrap_or_default().to_string_lossy()));
     files.push((RepoPath::root().child(REPO_FILE), SETTINGS.into()));
     let had_git = root.join(".git").exists();
-    let own =
-        files.iter().filter_map(|(path, _)| path.parts().next()).chain(adapter.dependency_folders().iter().copied());
+    let own = files
+        .iter()
+        .filter_map(|(path, _)| path.parts().next())
+        .chain(adapter.toolchain().layout().dependency_folders.iter().copied());
     let unfinished = scopeguard::guard(
         own.chain((!had_git).then_some(".git")).map(|name| root.join(name)).collect::<Vec<_>>(),
         |own| {
@@ -66,7 +68,7 @@ pub async fn scaffold(name: &str, folder: &Path) -> Result<(), Failure> {
                 .for_each(|path| drop(fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path))));
         },
     );
-    let workspace = Workspace::open(&root, &[], None).map_err(unwritable)?;
+    let workspace = Workspace::open(&root, &forge_seam::Layout::PLAIN, None).map_err(unwritable)?;
     let write = |(path, content): &(RepoPath, Vec<u8>)| {
         workspace
             .swap(path, None, Some(content))

@@ -1,11 +1,11 @@
 //! `forge demo`: a small project, broken in three ways and driven to green.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
 
 use forge_core::{Assignment, Session};
-use forge_host::Launcher;
+
 use forge_model::{Model, Replay};
 use forge_seam::Fault;
 
@@ -54,7 +54,7 @@ pub async fn demo(args: DemoArgs) -> Result<Exit, Failure> {
     let repo = Repo::find(&folder)?;
     let wishes = Wishes::new(&args.model, &repo)?;
     report::note(&format!("A small broken project is now in {}", folder.display()));
-    if until_interrupted(install(&folder, &wishes)).await? == Exit::Interrupted {
+    if until_interrupted(install(&repo, &wishes)).await? == Exit::Interrupted {
         return Ok(Exit::Interrupted);
     }
     let model = if wishes.name_a_model() && !args.recorded {
@@ -83,8 +83,8 @@ fn lay_out() -> io::Result<PathBuf> {
     Ok(folder)
 }
 
-async fn install(folder: &Path, wishes: &Wishes) -> Result<Exit, Failure> {
+async fn install(repo: &Repo, wishes: &Wishes) -> Result<Exit, Failure> {
     let _spinner = Spinner::start("installing its dependencies");
-    forge_typescript::npm_install(&Launcher::new(wishes.key_variables()), folder).await?;
+    repo.stack(wishes.key_variables(), None)?.adapter.toolchain().install(&repo.root).await?;
     Ok(Exit::Green)
 }

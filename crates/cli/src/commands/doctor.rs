@@ -64,7 +64,7 @@ pub async fn doctor(start: &Path, args: ModelArgs) -> Result<Exit, Failure> {
     };
     facts.push(fact("sandbox", ground.level, effect));
     report::facts(&facts);
-    let obstacle = repo.nothing_to_run(&settings).or_else(|| stack.adapter.obstacle(&repo.root));
+    let obstacle = repo.nothing_to_run(&settings).or_else(|| stack.adapter.toolchain().obstacle(&repo.root));
     obstacle.iter().for_each(report::failure);
 
     let choice = wishes.choose().await?;

@@ -37,7 +37,7 @@ async fn decide(start: &Path, args: ServeArgs, is_held_already: bool) -> Result<
     let repo = Repo::find(start)?;
     let judge = super::gate::open(&repo, &args.into(), None, &mut Judgement::of(&repo.root)).await?;
     let (tree, report) = judge.check().await?;
-    let masker = forge_host::Masker::of(&judge.stack().workspace, &tree);
+    let masker = judge.stack().workspace.masker(Some(&tree));
     let (file, text) = (repo.state().0.join("held.json"), masker.mask(report::for_an_agent(&report)));
     let earlier = std::fs::read(&file)
         .ok()

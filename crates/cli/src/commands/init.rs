@@ -6,7 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use forge_host::Git;
-use forge_host::shell::Word;
+use forge_seam::shell::Word;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
 
 use super::describe::own_name;
@@ -55,7 +55,10 @@ pub fn init(start: &Path, args: &InitArgs) -> Result<Exit, Failure> {
         if args.workflow {
             let text = include_str!("../../templates/workflow.yml")
                 .replace("{folder}", &serde_json::json!(folder).to_string())
-                .replace("{install}", &forge_typescript::install_for_ci(&repo.root));
+                .replace(
+                    "{install}",
+                    &repo.stack(Vec::new(), None)?.adapter.toolchain().ci_install_command(&repo.root),
+                );
             files.push((Path::new(&ask(&["--show-toplevel"])?).join(".github/workflows/forge.yml"), text, 0o666));
         }
         if let Some(Hook::PrePush) = args.hook {

@@ -95,7 +95,7 @@ impl Server {
             none => none.insert(StandingGate::open(&self.start, &self.args).await?),
         };
         let lookout = Lookout::new(gate.judge.clone(), gate.tree.clone());
-        let masker = forge_host::Masker::of(&gate.judge.stack().workspace, &gate.tree);
+        let masker = gate.judge.stack().workspace.masker(Some(&gate.tree));
         let said = |text: String| vec![ContentBlock::text(masker.mask(text))];
         Ok(match request {
             Request::Gate { full } => {

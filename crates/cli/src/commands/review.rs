@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use forge_core::{Lookout, Policy, Reader, Readings};
-use forge_host::{Git, Masker};
+use forge_host::Git;
 use forge_seam::{Check, CheckName, CheckResult, Fault};
 
 use super::gate::GateArgs;
@@ -45,7 +45,7 @@ pub async fn review(start: &Path, args: ReviewArgs) -> Result<Exit, Failure> {
         Git::at(&repo.root)?.text(&["log", "--format=%B", "-20", &format!("{}..", base.commit)]).ok()
     };
     let task = args.task.or_else(|| judgement.base.as_ref().and_then(log)).filter(|task| !task.is_empty());
-    let mut masker = Masker::of(&judge.stack().workspace, &tree);
+    let mut masker = judge.stack().workspace.masker(Some(&tree));
     wishes.keys().iter().for_each(|key| masker.hide(key));
 
     let (spinner, started, lookout) = (Spinner::start("reviewing"), Instant::now(), Lookout::new(judge, tree));

@@ -43,7 +43,7 @@ pub async fn write_spec(name: &str, folder: &Path) -> Result<Exit, Failure> {
     for path in after.visible_changes_since(&before).into_iter().map(|change| change.path) {
         let text = after.raw(&path).map(String::from_utf8).transpose();
         let text = text.map_err(|_| unfit(format!("changes {path}, which is not text")))?;
-        spec.hidden.extend(forge_typescript::is_test_support(&path).then(|| (path.clone(), text.clone())));
+        spec.hidden.extend(stack.adapter.toolchain().is_test_support(&path).then(|| (path.clone(), text.clone())));
         spec.solution.insert(path, text);
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use forge_core::{GateSettings, Judge, Stack, feedback};
 use forge_eval::{Files, Spec, SpecEntry};
-use forge_host::{Git, Permit, Role, TreeCopy};
+use forge_host::{Git, Permit, TreeCopy};
 use forge_seam::{CheckName, Digest, EntryKind, Fault, RepoPath, Tree, Verdict};
 
 use crate::exit::Failure;
@@ -108,8 +108,8 @@ async fn installed(base: Option<&Path>, files: &Files) -> Result<(PathBuf, Diges
         tree.paths().try_for_each(|path| stack.workspace.restore(path, &tree)).map_err(unable)?;
         if tree.contains(&RepoPath::root().child("package.json")) {
             let _spinner = Spinner::announce("installing a spec's dependencies into forge's cache, once");
-            let launcher = confined(&Repo::for_a_trial(draft.path(), &[])?, &Terms::default())?.launcher;
-            forge_typescript::npm_install(&launcher.in_role(Role::Install), draft.path()).await?;
+            let stack = confined(&Repo::for_a_trial(draft.path(), &[])?, &Terms::default())?;
+            stack.adapter.toolchain().install(draft.path()).await?;
         }
         let moved =
             folder.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::rename(&draft, &folder));

@@ -2,7 +2,7 @@
 
 use clap::Parser;
 use forge_eval::VariantEntry;
-use forge_host::shell::{self, Word};
+use forge_seam::shell::{self, Word};
 use forge_seam::{Digest, Fault};
 use serde::{Deserialize, Serialize};
 

@@ -194,12 +194,12 @@ impl Repl {
 
     fn files(&mut self, globs: &str) -> Result<(), Failure> {
         if !globs.is_empty() {
-            let globs = forge_host::shell::split(globs).into_iter().flatten().flat_map(|command| command.words);
+            let globs = forge_seam::shell::split(globs).into_iter().flatten().flat_map(|command| command.words);
             let globs: Vec<String> = globs.map(|word| word.value.trim_start_matches('@').to_owned()).collect();
             let invalid = |why: String| {
                 Failure::usage(format!("those are no globs: {why}"), "Give some such as src/**/*.ts, or * for all.")
             };
-            forge_host::Scope::new(&globs).map_err(|error| invalid(error.to_string()))?;
+            forge_seam::Scope::new(&globs).map_err(|error| invalid(error.to_string()))?;
             self.launch.terms.files =
                 Some(globs).filter(|globs| !globs.is_empty()).ok_or_else(|| invalid("quote any brackets".into()))?;
         }

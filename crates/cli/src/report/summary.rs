@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anstyle::Style;
 use forge_core::{Ending, FileChange, Summary, needed_allowances};
-use forge_host::shell::Word;
+use forge_seam::shell::Word;
 use forge_seam::{ChangeKind, CheckResult, Excuse, Fault, Outcome, Report, Status, Verdict, count};
 
 use super::style::{DIM, GREEN, PLAIN, RED, YELLOW, brief, duration, paint};

@@ -283,7 +283,7 @@ impl Settings {
                 "Only types, lint, tests and format can. Acceptance can be switched off with \"\".",
             );
         }
-        if let Some(error) = settings.rules.values().find_map(|setting| forge_host::Scope::new(&setting.except).err()) {
+        if let Some(error) = settings.rules.values().find_map(|setting| forge_seam::Scope::new(&setting.except).err()) {
             return refuse(error.to_string(), "Give `except` globs such as \"scripts/**\".");
         }
         if settings.coverage.is_some_and(|percent| !(0.0..=100.0).contains(&percent)) {

@@ -1,7 +1,8 @@
 //! The settings for what a model may do. A repo can only make them stricter.
 
 use forge_core::{Mode, Rule};
-use forge_host::{Permit, Scope};
+use forge_host::Permit;
+use forge_seam::Scope;
 use serde::Deserialize;
 
 use crate::exit::Failure;

@@ -201,7 +201,7 @@ impl Run {
     /// Not if it names no file, was begun before an interruption, or was done early in a file that no earlier step names.
     fn needs_a_change(&self, plan: &Plan, index: usize) -> bool {
         let names = |step: &PlanStep, path: &RepoPath| {
-            forge_host::Scope::new(&step.files).is_ok_and(|named| named.contains(path))
+            forge_seam::Scope::new(&step.files).is_ok_and(|named| named.contains(path))
         };
         let (step, mut changed) = (&plan.steps[index], self.work.iter().flat_map(|work| work.toolbox.changed_paths()));
         !step.files.is_empty()

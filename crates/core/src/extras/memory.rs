@@ -1,7 +1,7 @@
 //! What the user has asked forge to remember, in a file of the repo, recalled by its words.
 
-use forge_host::{OWN_FOLDER, Workspace};
-use forge_seam::{Fault, RepoPath, keywords};
+use forge_host::Workspace;
+use forge_seam::{Fault, OWN_FOLDER, RepoPath, keywords};
 
 const HEADER: &str = "<!-- forge memory 1. An item goes to the model when it shares words with the task. -->\n";
 const BUDGET: usize = 1500;

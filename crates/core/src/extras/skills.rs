@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_host::{Scope, clip};
+use forge_host::{SecretFiles, clip};
+use forge_seam::Scope;
 use serde::Deserialize;
 
 use crate::policy::{Kind, Rule, Subject, permit};
@@ -16,6 +17,7 @@ pub struct Skill {
     pub name: String,
     description: String,
     folder: PathBuf,
+    secrets: SecretFiles,
     instructions: String,
     /// `None` narrows nothing.
     tools: Option<Vec<String>>,
@@ -58,10 +60,10 @@ impl List {
 
 impl Skill {
     /// `None` if the folder holds no skill for a model.
-    pub fn in_folder(folder: &Path) -> Result<Option<Self>, String> {
+    pub fn in_folder(folder: &Path, secrets: &SecretFiles) -> Result<Option<Self>, String> {
         let mut files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let Some(file) = files.find(|name| name.eq_ignore_ascii_case("skill.md")) else { return Ok(None) };
-        let text = text_in(folder, file.as_ref())?.replace("\r\n", "\n");
+        let text = text_in(folder, file.as_ref(), secrets)?.replace("\r\n", "\n");
         let parts = text
             .trim_start_matches('\u{feff}')
             .trim_start()
@@ -85,6 +87,7 @@ impl Skill {
             name: manifest.name.unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into()),
             description: crate::plan::one_line(description),
             folder: folder.into(),
+            secrets: secrets.clone(),
             instructions: body.trim_start_matches('-').trim().into(),
             tools: manifest.allowed_tools.map(List::items),
             paths,
@@ -104,7 +107,7 @@ impl Skill {
     /// Its instructions, or another of its files.
     pub(crate) fn text(&self, file: Option<&str>) -> Result<String, String> {
         if let Some(file) = file.filter(|file| !file.trim().is_empty()) {
-            return text_in(&self.folder, file.trim().as_ref()).map(|text| clip(&text, LONGEST_TEXT));
+            return text_in(&self.folder, file.trim().as_ref(), &self.secrets).map(|text| clip(&text, LONGEST_TEXT));
         }
         let tools = self
             .tools
@@ -152,11 +155,11 @@ fn quoted(head: &str) -> String {
 }
 
 /// A link cannot pass off a secret or an outside file as a part of the skill.
-fn text_in(folder: &Path, file: &Path) -> Result<String, String> {
+fn text_in(folder: &Path, file: &Path, secrets: &SecretFiles) -> Result<String, String> {
     let unreadable = |error: std::io::Error| format!("cannot read {}: {error}", file.display());
     let (folder, real) =
         (folder.canonicalize().map_err(unreadable)?, folder.join(file).canonicalize().map_err(unreadable)?);
-    let is_own = forge_seam::RepoPath::below(&folder, &real).is_some_and(|path| !forge_host::is_secret(&path));
+    let is_own = forge_seam::RepoPath::below(&folder, &real).is_some_and(|path| !secrets.contains(&path));
     if !is_own || real.metadata().is_ok_and(|found| !found.is_file() || found.len() > 1 << 20) {
         return Err(format!("{} is not a file of the skill, or is over 1 MB", file.display()));
     }

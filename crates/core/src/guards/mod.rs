@@ -4,8 +4,7 @@ mod decode;
 mod lexer;
 mod watch;
 
-use forge_host::Scope;
-use forge_seam::{Grant, RepoPath};
+use forge_seam::{Grant, RepoPath, Scope};
 use regex::Regex;
 use serde::Deserialize;
 

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use forge_host::Scope;
-use forge_seam::{Excuse, Finding, Grant, RepoPath, Tree};
+use forge_seam::{Excuse, Finding, Grant, RepoPath, Scope, Tree};
 use regex::Regex;
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -25,7 +24,7 @@ impl std::str::FromStr for Allowance {
             text.split_once(':').map_or((text, None), |(kind, glob)| (kind, Some(glob.trim().to_owned())));
         let kind = kind.trim().to_lowercase();
         let scope = glob.map(|glob| Scope::new(&[glob])).transpose().map_err(|error| error.to_string())?;
-        match (Grant::ALL.into_iter().find(|grant| grant.as_str() == kind), kind.as_str(), scope) {
+        match (kind.parse::<Grant>().ok(), kind.as_str(), scope) {
             (Some(grant), _, scope) => Ok(Self::Weakening(grant, scope)),
             (_, "existing-failures", None) => Ok(Self::ExistingFailures),
             (_, "no-change", None) => Ok(Self::NoChange),

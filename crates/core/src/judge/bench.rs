@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use forge_seam::{Check, CheckName, CheckResult, Digest, Fault, Finding, Gate, Job, Outcome, Reach, Status, Tree};
+use forge_seam::{Check, CheckName, CheckResult, Digest, Fault, Finding, Job, Outcome, Reach, StackGate, Status, Tree};
 
 use super::{GateSettings, Stack, commands, refusals};
 use crate::event::millis_since;
@@ -15,7 +15,7 @@ const SLACK: Duration = Duration::from_secs(30);
 
 pub(super) struct Bench {
     stack: Stack,
-    gate: Arc<dyn Gate>,
+    gate: Arc<dyn StackGate>,
     settings: GateSettings,
     /// Held while a check runs to its end, so that a second asker waits and then finds the result.
     turns: BTreeMap<Check, tokio::sync::Mutex<()>>,
@@ -51,7 +51,7 @@ impl Bench {
         Self { stack, gate, settings: settings.clone(), turns, memory: Mutex::default() }
     }
 
-    pub fn gate(&self) -> &dyn Gate {
+    pub fn gate(&self) -> &dyn StackGate {
         &*self.gate
     }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use forge_host::{TreeCopy, Workspace};
-use forge_seam::{Check, CheckResult, Digest, Fault, Job, Lab, Outcome, Priority, Reach, RepoPath, Tree};
+use forge_seam::{Check, CheckResult, Digest, Fault, Job, Outcome, Priority, Reach, RepoPath, ScratchCopy, Tree};
 use tokio::sync::OwnedMutexGuard;
 
 use super::bench::Bench;
@@ -111,14 +111,14 @@ impl CopyLab {
 impl Copied {
     fn new(original: Stack, settings: &GateSettings, tree: &Tree) -> io::Result<Self> {
         let folder = original.workspace.copy_of(tree)?;
-        let workspace = Arc::new(Workspace::open(folder.root(), original.adapter.dependency_folders(), None)?);
+        let workspace = Arc::new(Workspace::open(folder.root(), original.adapter.toolchain().layout(), None)?);
         let stack = Stack { workspace, ..original };
         Ok(Self { bench: Bench::new(stack.clone(), settings), stack, epoch: tree.epoch(), folder })
     }
 }
 
 #[async_trait]
-impl Lab for CopyLab {
+impl ScratchCopy for CopyLab {
     async fn run(&self, tree: &Arc<Tree>, check: Check, only: Option<&[RepoPath]>) -> Outcome {
         self.result(tree, check, only).await.outcome
     }

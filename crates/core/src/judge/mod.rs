@@ -293,7 +293,7 @@ impl Judge {
             base: self.base.clone(),
             edited: trail.edited.clone(),
             since: trail.since.clone(),
-            lab: Some(self.lab.clone()),
+            scratch: Some(self.lab.clone()),
             ..Job::on(tree.clone(), reach)
         }
     }

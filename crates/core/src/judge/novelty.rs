@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use forge_seam::{
-    ChangeKind, Check, CheckName, CheckResult, Excuse, Finding, Job, Lab, Origin, Outcome, RepoPath, Status, Tree,
-    which_are_new,
+    ChangeKind, Check, CheckName, CheckResult, Excuse, Finding, Job, Origin, Outcome, RepoPath, ScratchCopy, Status,
+    Tree, which_are_new,
 };
 
 use super::Judge;

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_host::{Launcher, Permit, clip, shell::Word};
-use forge_seam::{Fault, Outcome, Severity};
-
-const CAUSE: &str = "the sandbox stopped it";
+use forge_host::{Launcher, Permit, clip};
+use forge_seam::shell::Word;
+use forge_seam::{Fault, FaultKind, Outcome, Severity};
 
 pub fn is_the_sandboxs(outcome: &Outcome) -> bool {
-    matches!(outcome, Outcome::NoVerdict(fault) if fault.cause.starts_with(CAUSE))
+    matches!(outcome, Outcome::NoVerdict(fault) if fault.kind == FaultKind::Sandbox)
 }
 
 /// Such failures become warnings beside real ones, and by themselves leave the check with no verdict.
@@ -29,9 +28,10 @@ pub(super) fn set_apart(mut outcome: Outcome, launcher: &Launcher) -> Outcome {
         }
     }
     match first.filter(|_| !outcome.findings().iter().any(|finding| finding.is_error())) {
-        Some((permit, told)) => {
-            Outcome::NoVerdict(Fault::new(format!("{CAUSE}: {}", clip(&told, 600)), remedy(&permit)))
-        }
+        Some((permit, told)) => Outcome::NoVerdict(
+            Fault::new(format!("the sandbox stopped it: {}", clip(&told, 600)), remedy(&permit))
+                .of_kind(FaultKind::Sandbox),
+        ),
         None => outcome,
     }
 }

@@ -1,6 +1,6 @@
 //! What a command line runs, as far as a policy can tell by reading it.
 
-use forge_host::shell::{self, Command, Word};
+use forge_seam::shell::{self, Command, Word};
 
 /// Programs that never start one of their arguments.
 const INERT: &[&str] = &[
@@ -92,7 +92,7 @@ pub fn plain(line: &str) -> Option<Vec<Vec<String>>> {
 
 #[cfg(test)]
 mod tests {
-    use forge_host::shell::Word;
+    use forge_seam::shell::Word;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 

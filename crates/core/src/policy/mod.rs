@@ -3,8 +3,7 @@
 pub(crate) mod commands;
 mod rule;
 
-use forge_host::OWN_FOLDER;
-use forge_seam::RepoPath;
+use forge_seam::{OWN_FOLDER, RepoPath};
 use serde::{Deserialize, Serialize};
 
 pub use rule::Rule;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use forge_host::{Scope, shell};
+use forge_seam::{Scope, shell};
 
 use super::{Kind, Subject, commands};
 

@@ -199,7 +199,7 @@ impl History {
     pub fn originals(&self) -> BTreeMap<RepoPath, Option<Vec<u8>>> {
         let content =
             |entry: Entry| self.workspace.store().and_then(|store| store.get(entry.digest)).unwrap_or_default();
-        let work = self.changed_paths().filter(|path| path.parts().next() != Some(forge_host::OWN_FOLDER));
+        let work = self.changed_paths().filter(|path| path.parts().next() != Some(forge_seam::OWN_FOLDER));
         work.map(|path| (path.clone(), self.step.files[path].other.map(content))).collect()
     }
 
@@ -246,7 +246,7 @@ impl History {
         // A secret is not in the store, unless that is the only way not to lose it.
         for path in changed_paths(before.entries(), before.opaque(), after)
             .into_iter()
-            .filter(|path| forge_host::is_secret(path))
+            .filter(|path| self.workspace.is_secret(path))
         {
             if let Some(((entry, content), store)) =
                 before.entries().get(path).zip(before.raw(path)).zip(self.workspace.store())

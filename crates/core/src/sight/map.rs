@@ -1,7 +1,7 @@
 //! The repo map: the files that matter most to a task, cut to a budget.
 
 use forge_host::Git;
-use forge_seam::{Focus, Landmark, RepoPath};
+use forge_seam::{Focus, MapEntry, RepoPath};
 
 use super::Lookout;
 
@@ -13,7 +13,7 @@ const TOKENS_PER_FILE: usize = 40;
 
 impl Lookout {
     /// Files with uncommitted changes are in play too.
-    pub async fn map(&self, task: &str, mut in_play: Vec<RepoPath>, tokens: usize) -> Vec<Landmark> {
+    pub async fn map(&self, task: &str, mut in_play: Vec<RepoPath>, tokens: usize) -> Vec<MapEntry> {
         let git = || Git::at(self.workspace().root());
         let (one, other) = (git(), git());
         let (history, uncommitted) = tokio::join!(
@@ -27,16 +27,15 @@ impl Lookout {
 }
 
 /// Names come first. Signatures are then dealt out in rounds, in which the leading files get more.
-fn within(mut map: Vec<Landmark>, mut bytes: usize) -> Vec<Landmark> {
+fn within(mut map: Vec<MapEntry>, mut bytes: usize) -> Vec<MapEntry> {
     let mut pay = |text: &str| bytes.checked_sub(text.len() + 3).map(|left| bytes = left).is_some();
-    map.retain(|landmark| pay(landmark.path.as_str()));
-    let turns =
-        map.iter().enumerate().flat_map(|(file, landmark)| (0..landmark.signatures.len()).map(move |at| (file, at)));
+    map.retain(|entry| pay(entry.path.as_str()));
+    let turns = map.iter().enumerate().flat_map(|(file, entry)| (0..entry.signatures.len()).map(move |at| (file, at)));
     let mut turns: Vec<(usize, usize)> = turns.collect();
     turns.sort_by_key(|(file, at)| (at + 1) * (file + 3));
     let paid: Vec<_> = turns.into_iter().take_while(|(file, at)| pay(&map[*file].signatures[*at])).collect();
-    for (file, landmark) in map.iter_mut().enumerate() {
-        landmark.signatures.truncate(paid.iter().filter(|(other, _)| *other == file).count());
+    for (file, entry) in map.iter_mut().enumerate() {
+        entry.signatures.truncate(paid.iter().filter(|(other, _)| *other == file).count());
     }
     map
 }

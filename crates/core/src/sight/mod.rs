@@ -9,8 +9,7 @@ mod seen;
 
 use std::sync::Arc;
 
-use forge_host::Scope;
-use forge_seam::{RepoPath, Sight, Tree};
+use forge_seam::{RepoPath, Scope, Tree, VisibleFiles};
 
 pub use map::MAP_BUDGET;
 pub use read::{VIEW_BUDGET, is_binary};
@@ -54,8 +53,8 @@ impl Lookout {
         self.workspace().is_secret(path) || self.bounds.iter().any(|bound| !bound.contains(path))
     }
 
-    pub(crate) fn sight(&self) -> Sight {
+    pub(crate) fn sight(&self) -> VisibleFiles {
         let this = self.clone();
-        Sight { tree: self.tree.clone(), is_hidden: Arc::new(move |path| this.is_hidden(path)) }
+        VisibleFiles { tree: self.tree.clone(), is_hidden: Arc::new(move |path| this.is_hidden(path)) }
     }
 }

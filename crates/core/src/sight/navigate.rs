@@ -1,7 +1,7 @@
 //! The `navigate` tool.
 
 use forge_host::clip;
-use forge_seam::{Aspect, Sighting, Symbol};
+use forge_seam::{Aspect, Location, Symbol};
 
 use super::{Answer, Lookout, Seen};
 
@@ -38,7 +38,7 @@ impl Lookout {
         Ok(answer.trim_start().into())
     }
 
-    fn show(&self, places: &[Sighting], budget: usize, seen: &mut Seen) -> String {
+    fn show(&self, places: &[Location], budget: usize, seen: &mut Seen) -> String {
         let (path, mut runs): (_, Vec<std::ops::Range<usize>>) = (&places[0].path, Vec::new());
         for lines in places.iter().map(|place| *place.lines.start() as usize - 1..*place.lines.end() as usize) {
             match runs.last_mut().filter(|last| (last.start..=last.end).contains(&lines.start)) {

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use bstr::ByteSlice;
-use forge_host::Scope;
-use forge_seam::{EntryKind, RepoPath};
+use forge_seam::{EntryKind, RepoPath, Scope};
 use rayon::prelude::*;
 use regex::bytes::{Regex, RegexBuilder};
 

@@ -159,9 +159,9 @@ fn coerced(value: &Value, parameter: &Parameter) -> Value {
         (Value::Object(_), _, "content") => format!("{value:#}\n").into(),
         (Value::Array(items), _, "ops" | "command") => {
             let Some(words) = items.iter().map(Value::as_str).collect::<Option<Vec<_>>>() else { return value.clone() };
-            let quoted = || words.iter().map(|word| forge_host::shell::Word::literal(*word)).collect::<Vec<_>>();
+            let quoted = || words.iter().map(|word| forge_seam::shell::Word::literal(*word)).collect::<Vec<_>>();
             let is_lines = parameter.name == "ops" || words.len() == 1;
-            if is_lines { words.join("\n") } else { forge_host::shell::join(&quoted()) }.into()
+            if is_lines { words.join("\n") } else { forge_seam::shell::join(&quoted()) }.into()
         }
         _ => value.clone(),
     }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use forge_host::shell::Word;
+use forge_seam::shell::Word;
 use forge_seam::{Fault, Tree};
 
 use super::Toolbox;

@@ -91,7 +91,7 @@ impl Toolbox {
     /// Nothing else may ride along, since it would get the network too.
     fn is_install(&self, line: &str) -> bool {
         let installs = |words: &Vec<String>| {
-            self.setup.stack.adapter.installs(&words.iter().map(String::as_str).collect::<Vec<_>>())
+            self.setup.stack.adapter.toolchain().is_install(&words.iter().map(String::as_str).collect::<Vec<_>>())
         };
         let is_harmless = |words: &Vec<String>| {
             words.first().is_some_and(|program| ["cd", "head", "tail"].contains(&program.as_str()))

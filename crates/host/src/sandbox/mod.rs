@@ -1,7 +1,7 @@
 //! The sandbox of one repo: what each kind of child may reach.
 
+mod machine_paths;
 mod permit;
-mod surroundings;
 mod symptoms;
 
 use std::collections::BTreeMap;
@@ -10,16 +10,14 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::{Arc, OnceLock};
 
-use forge_sandbox::{Access, Cell, Network, Strength};
-use forge_seam::{Digest, Habitat, RepoPath};
+use forge_sandbox::{Access, Network, Policy, Strength};
+use forge_seam::{Digest, OWN_FOLDER, RepoPath, SandboxNeeds};
 
+use machine_paths::MachinePaths;
 pub use permit::Permit;
-use surroundings::Surroundings;
 
 use crate::{Program, Workspace, private_folder, scratch, write_private};
 
-/// Where a repo keeps plans and guards, which are the user's to change.
-pub const OWN_FOLDER: &str = ".forge";
 const SYSTEM_TEMP: &str = "/tmp";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +31,8 @@ pub enum Role {
     Install,
 }
 
-pub struct Terms {
-    pub habitat: Habitat,
+pub struct SandboxOptions {
+    pub needs: SandboxNeeds,
     pub permits: Vec<Permit>,
     /// forge's own files: its cache, which checks read, and the rest, which is hidden.
     pub cache: PathBuf,
@@ -46,19 +44,19 @@ pub struct Sandbox {
     /// Why it is not at full strength.
     shortfall: Option<String>,
     workspace: Arc<Workspace>,
-    terms: Terms,
-    surroundings: OnceLock<Surroundings>,
+    options: SandboxOptions,
+    machine_paths: OnceLock<MachinePaths>,
 }
 
 impl Sandbox {
     /// The strongest that works on this machine, or why none does.
-    pub fn strongest(workspace: Arc<Workspace>, terms: Terms) -> Result<Self, String> {
+    pub fn strongest(workspace: Arc<Workspace>, options: SandboxOptions) -> Result<Self, String> {
         let (strength, shortfall) = match try_out(Strength::Full) {
             Ok(()) => (Strength::Full, None),
             Err(why) if try_out(Strength::WritesOnly).is_ok() => (Strength::WritesOnly, Some(why)),
             Err(why) => return Err(why),
         };
-        Ok(Self { strength, shortfall, workspace, terms, surroundings: OnceLock::new() })
+        Ok(Self { strength, shortfall, workspace, options, machine_paths: OnceLock::new() })
     }
 
     /// Why it only limits writing, if so.
@@ -67,74 +65,77 @@ impl Sandbox {
     }
 
     pub(crate) fn keeps_dependencies(&self) -> bool {
-        self.strength == Strength::Full && !self.terms.permits.iter().any(|permit| matches!(permit, Permit::Write(_)))
+        self.strength == Strength::Full && !self.options.permits.iter().any(|permit| matches!(permit, Permit::Write(_)))
     }
 
     /// `program` as it has to be started to run inside.
     pub(crate) fn admit(&self, program: Program, role: Role, exposed: Option<u16>) -> io::Result<Program> {
         let mut env = vec![("TMPDIR".into(), folder_of(role, "tmp")?.display().to_string())];
-        env.extend(self.terms.habitat.install_env.iter().filter(|_| role == Role::Install).cloned());
-        let argv = [prefix(&self.cell(role, exposed)?, self.strength)?, program.argv].concat();
+        env.extend(self.options.needs.install_env.iter().filter(|_| role == Role::Install).cloned());
+        let argv = [prefix(&self.policy(role, exposed)?, self.strength)?, program.argv].concat();
         Ok(Program { argv, env: [env, program.env].concat(), ..program })
     }
 
-    fn cell(&self, role: Role, exposed: Option<u16>) -> io::Result<Cell> {
-        let (root, landmarks) = (self.workspace.root(), self.workspace.landmarks().clone());
-        let around = self.surroundings.get_or_init(|| Surroundings::of(root, &landmarks.dependencies));
-        let mut rules = Rules { cell: bare_cell()?, root };
+    fn policy(&self, role: Role, exposed: Option<u16>) -> io::Result<Policy> {
+        let (root, protected) = (self.workspace.root(), self.workspace.protected().clone());
+        let machine =
+            self.machine_paths.get_or_init(|| MachinePaths::of(root, self.workspace.layout(), &protected.dependencies));
+        let mut rules = Rules { policy: empty_policy()?, root };
         let temp = folder_of(role, "tmp")?;
         // Without mounts, the system's own folder has to do for programs that ignore TMPDIR.
         let system_temp =
             if self.strength == Strength::Full { Access::Redirected(temp.clone()) } else { Access::Writable };
         rules.set(SYSTEM_TEMP.as_ref(), system_temp);
         rules.set(&temp, Access::Writable);
-        self.rule_the_home(&mut rules, role, around);
+        self.rule_the_home(&mut rules, role, machine);
         rules.set(root, if role == Role::Look { Access::ReadOnly } else { Access::Writable });
-        around.needed.iter().chain([&self.terms.cache]).for_each(|path| rules.reveal(path));
-        self.terms.private.iter().for_each(|path| rules.set(path, Access::Hidden));
+        machine.needed.iter().chain([&self.options.cache]).for_each(|path| rules.reveal(path));
+        self.options.private.iter().for_each(|path| rules.set(path, Access::Hidden));
 
         let own = RepoPath::root().child(OWN_FOLDER);
-        for path in landmarks.repositories.iter().chain([&own]).map(|path| path.on_disk(root)) {
+        for path in protected.repositories.iter().chain([&own]).map(|path| path.on_disk(root)) {
             if !path.is_symlink() {
                 rules.set(&path, Access::ReadOnly);
             }
         }
         if role != Role::Install {
-            self.guard_dependencies(&mut rules, role, &landmarks.dependencies, around)?;
+            self.guard_dependencies(&mut rules, role, &protected.dependencies, machine)?;
         }
         if role == Role::Check {
             rules.set(scratch::for_checks()?.as_path(), Access::Writable);
         } else {
-            let is_wanted =
-                |path: &RepoPath| role == Role::Install && self.terms.habitat.registry_files.contains(&path.name());
-            landmarks.secrets.iter().filter(|path| !is_wanted(path)).for_each(|path| rules.hide_in_repo(path));
-            around.secrets().iter().for_each(|path| rules.set(path, Access::Hidden));
+            let is_wanted = |path: &RepoPath| {
+                role == Role::Install && self.workspace.layout().registry_files.contains(&path.name())
+            };
+            protected.secrets.iter().filter(|path| !is_wanted(path)).for_each(|path| rules.hide_in_repo(path));
+            machine.secrets().iter().for_each(|path| rules.set(path, Access::Hidden));
         }
-        rules.cell.network = match role {
+        rules.policy.network = match role {
             Role::Look => Network::Closed,
             Role::Install => Network::Open,
-            _ if self.terms.permits.contains(&Permit::Network) => Network::Open,
-            _ => Network::Local { barred: around.proxy_ports.clone(), exposed },
+            _ if self.options.permits.contains(&Permit::Network) => Network::Open,
+            _ => Network::Local { barred: machine.proxy_ports.clone(), exposed },
         };
-        self.terms.permits.iter().try_for_each(|permit| rules.grant(permit, role))?;
-        Ok(rules.cell)
+        self.options.permits.iter().try_for_each(|permit| rules.grant(permit, role))?;
+        Ok(rules.policy)
     }
 
-    fn rule_the_home(&self, rules: &mut Rules, role: Role, around: &Surroundings) {
-        let (Some(home), habitat) = (&around.home, &self.terms.habitat) else { return };
+    fn rule_the_home(&self, rules: &mut Rules, role: Role, machine: &MachinePaths) {
+        let (Some(home), needs) = (&machine.home, &self.options.needs) else { return };
         if role == Role::Install {
-            let _ = std::fs::create_dir_all(home.join(habitat.package_cache));
+            let _ = std::fs::create_dir_all(home.join(needs.package_cache));
         }
-        for cache in habitat.home_caches.iter().chain([&habitat.package_cache]).map(|name| home.join(name)) {
+        for cache in needs.home_caches.iter().chain([&needs.package_cache]).map(|name| home.join(name)) {
             if !rules.root.starts_with(&cache) {
                 rules.set(&cache, if role == Role::Install { Access::Writable } else { Access::Ephemeral });
             }
         }
-        let is_wanted =
-            |path: &&PathBuf| role == Role::Install && habitat.registry_files.iter().any(|name| path.ends_with(name));
+        let is_wanted = |path: &&PathBuf| {
+            role == Role::Install && self.workspace.layout().registry_files.iter().any(|name| path.ends_with(name))
+        };
         // Other projects have secrets too. A check may need them, as it does the repo's own.
-        let others = around.home_folders.iter().filter(|_| role != Role::Check);
-        around
+        let others = machine.home_folders.iter().filter(|_| role != Role::Check);
+        machine
             .home_secrets
             .iter()
             .filter(|path| !is_wanted(path))
@@ -147,24 +148,24 @@ impl Sandbox {
         rules: &mut Rules,
         role: Role,
         folders: &[RepoPath],
-        around: &Surroundings,
+        machine: &MachinePaths,
     ) -> io::Result<()> {
         let folders = folders.iter().filter_map(|folder| folder.on_disk(self.workspace.root()).canonicalize().ok());
         // A link that a command has made since must not lead the sandbox to open what it points at.
-        for folder in folders.filter(|real| real.starts_with(self.workspace.root()) || around.needed.contains(real)) {
+        for folder in folders.filter(|real| real.starts_with(self.workspace.root()) || machine.needed.contains(real)) {
             if self.strength == Strength::Full {
                 rules.set(&folder, Access::ReadOnly);
             }
             for package in self
-                .terms
-                .habitat
-                .scribbled_packages
+                .options
+                .needs
+                .self_writing_packages
                 .iter()
                 .filter(|_| role == Role::Check && self.strength == Strength::Full)
             {
                 rules.set(&folder.join(package), Access::Ephemeral);
             }
-            for cache in self.terms.habitat.dependency_caches.iter().map(|name| folder.join(name)) {
+            for cache in self.options.needs.dependency_caches.iter().map(|name| folder.join(name)) {
                 // Only what exists can be mounted over.
                 if !cache.is_symlink() && std::fs::create_dir_all(&cache).is_ok() {
                     let name = format!("{:.16}", Digest::of(cache.as_os_str().as_encoded_bytes()).to_string());
@@ -182,23 +183,23 @@ impl Sandbox {
 }
 
 struct Rules<'a> {
-    cell: Cell,
+    policy: Policy,
     root: &'a Path,
 }
 
 impl Rules<'_> {
     /// Does nothing if there is no such file.
     fn set(&mut self, path: &Path, access: Access) {
-        self.cell.paths.extend(path.canonicalize().ok().map(|real| (real, access)));
+        self.policy.paths.extend(path.canonicalize().ok().map(|real| (real, access)));
     }
 
     /// Makes `path` readable under its own name and its real one, wherever another rule has put it out of sight.
     fn reveal(&mut self, path: &Path) {
         let Ok(real) = path.canonicalize() else { return };
         for name in [real, path.to_owned()] {
-            let is_covered = !matches!(self.cell.access(&name), Access::ReadOnly | Access::Writable);
-            if is_covered && !name.starts_with(self.root) && !self.cell.paths.contains_key(&name) {
-                self.cell.paths.insert(name, Access::ReadOnly);
+            let is_covered = !matches!(self.policy.access(&name), Access::ReadOnly | Access::Writable);
+            if is_covered && !name.starts_with(self.root) && !self.policy.paths.contains_key(&name) {
+                self.policy.paths.insert(name, Access::ReadOnly);
             }
         }
     }
@@ -206,8 +207,8 @@ impl Rules<'_> {
     fn hide_in_repo(&mut self, path: &RepoPath) {
         // A folder with a rule of its own cannot be renamed, and so cannot take the file out of its glob.
         for folder in path.parent().ancestors().map(|folder| folder.on_disk(self.root)) {
-            let access = self.cell.access(&folder).clone();
-            self.cell.paths.entry(folder).or_insert(access);
+            let access = self.policy.access(&folder).clone();
+            self.policy.paths.entry(folder).or_insert(access);
         }
         self.set(&path.on_disk(self.root), Access::Hidden);
     }
@@ -221,7 +222,7 @@ impl Rules<'_> {
             }
             Permit::Read(path) => {
                 if let Ok(path) = self.root.join(path).canonicalize() {
-                    self.cell.paths.retain(|other, access| *other != path || *access != Access::Hidden);
+                    self.policy.paths.retain(|other, access| *other != path || *access != Access::Hidden);
                     self.reveal(&path);
                 }
             }
@@ -244,15 +245,15 @@ fn folder_of(role: Role, name: &str) -> io::Result<PathBuf> {
     private_folder(&folder).map(|()| folder)
 }
 
-fn bare_cell() -> io::Result<Cell> {
+fn empty_policy() -> io::Result<Policy> {
     let stage = scratch::folder()?.join("stage");
     private_folder(&stage)?;
-    Ok(Cell { paths: BTreeMap::new(), network: Network::Closed, stage })
+    Ok(Policy { paths: BTreeMap::new(), network: Network::Closed, stage })
 }
 
-fn prefix(cell: &Cell, strength: Strength) -> io::Result<Vec<String>> {
-    forge_sandbox::command_prefix(cell, strength, |bytes| {
-        let file = scratch::folder()?.join("cells").join(Digest::of(bytes).to_string());
+fn prefix(policy: &Policy, strength: Strength) -> io::Result<Vec<String>> {
+    forge_sandbox::command_prefix(policy, strength, |bytes| {
+        let file = scratch::folder()?.join("policies").join(Digest::of(bytes).to_string());
         (!file.exists()).then(|| write_private(&file, bytes)).transpose()?;
         Ok(file.display().to_string())
     })
@@ -260,11 +261,11 @@ fn prefix(cell: &Cell, strength: Strength) -> io::Result<Vec<String>> {
 
 fn try_out(strength: Strength) -> Result<(), String> {
     let run = || {
-        let words = prefix(&bare_cell()?, strength)?;
+        let words = prefix(&empty_policy()?, strength)?;
         let mut command = std::process::Command::new(&words[0]);
         command.args(&words[1..]).args(["/bin/sh", "-c", ":"]).current_dir("/").stdin(Stdio::null()).output()
     };
-    let done = run().map_err(|error| error.to_string())?;
+    let done = crate::in_place(run).map_err(|error| error.to_string())?;
     let why = String::from_utf8_lossy(&done.stderr);
     if done.status.success() { Ok(()) } else { Err(why.trim().trim_start_matches("forge's sandbox: ").to_owned()) }
 }

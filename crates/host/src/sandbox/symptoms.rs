@@ -38,8 +38,8 @@ impl Sandbox {
             "denied",
             "permitted",
         ];
-        let cell = hints.iter().any(|hint| output.contains(hint)).then(|| self.cell(role, None).ok())??;
-        if cell.network != Network::Open && self.strength == Strength::Full && NO_ROUTE.is_match(output) {
+        let policy = hints.iter().any(|hint| output.contains(hint)).then(|| self.policy(role, None).ok())??;
+        if policy.network != Network::Open && self.strength == Strength::Full && NO_ROUTE.is_match(output) {
             return Some(Permit::Network);
         }
         FILE_ERROR.captures_iter(output).find_map(|found| {
@@ -50,7 +50,7 @@ impl Sandbox {
             let is_missing = found.name("code").is_some_and(|code| code.as_str() == "ENOENT") && !makes_a_folder;
             let is_itself = path.exists() || makes_a_folder;
             let to_write = || Permit::Write(if is_itself { &path } else { path.parent().unwrap_or(&path) }.to_owned());
-            match cell.access(&path) {
+            match policy.access(&path) {
                 Access::Hidden | Access::Redirected(_)
                     if self.strength == Strength::Full && is_missing && path.exists() =>
                 {

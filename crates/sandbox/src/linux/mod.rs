@@ -1,7 +1,7 @@
-//! The cell on Linux: namespaces for files, processes and the network, with Landlock beneath them.
+//! The sandbox on Linux: namespaces for files, processes and the network, with Landlock beneath them.
 //!
 //! The running program starts itself again as a helper. Namespaces belong to threads, so the helper's first thread
-//! stays on the machine's network to pass connections on, while another enters the cell and starts the command.
+//! stays on the machine's network to pass connections on, while another enters the sandbox and starts the command.
 
 mod bridge;
 mod mounts;
@@ -17,19 +17,19 @@ use std::process::{Command, ExitStatus, exit};
 use nix::sched::{CloneFlags, unshare};
 use nix::sys::signal::{SigSet, Signal, raise};
 
-use crate::{Cell, Network, Strength};
+use crate::{Network, Policy, Strength};
 
 const OWN_PROGRAM: &str = "/proc/self/exe";
 const HELPER: &str = "--as-sandbox";
 const FIRST_PROCESS: &str = "--as-sandbox-init";
 
-/// What to put before a command line to run it in `cell`. `save` stores bytes, and gives the file's name.
+/// What to put before a command line to run it under `policy`. `save` stores bytes, and gives the file's name.
 pub fn command_prefix(
-    cell: &Cell,
+    policy: &Policy,
     strength: Strength,
     save: impl FnOnce(&[u8]) -> io::Result<String>,
 ) -> io::Result<Vec<String>> {
-    Ok(vec![OWN_PROGRAM.into(), HELPER.into(), save(&serde_json::to_vec(&(cell, strength))?)?])
+    Ok(vec![OWN_PROGRAM.into(), HELPER.into(), save(&serde_json::to_vec(&(policy, strength))?)?])
 }
 
 /// To be called first in `main`, before any thread starts. It returns unless this process is a helper.
@@ -55,38 +55,38 @@ fn doing<E: std::fmt::Display>(what: impl std::fmt::Display) -> impl FnOnce(E) -
 /// Only ever gives back why the command was not started.
 fn confine(arguments: Vec<OsString>) -> io::Result<io::Error> {
     let [file, program, rest @ ..] = &arguments[..] else { return Err(io::ErrorKind::InvalidInput.into()) };
-    let (cell, strength): (Cell, Strength) = serde_json::from_slice(&std::fs::read(file)?)?;
+    let (policy, strength): (Policy, Strength) = serde_json::from_slice(&std::fs::read(file)?)?;
     let mut command = Command::new(program);
     command.args(rest);
     if strength == Strength::WritesOnly {
-        rights::limit_writes(&cell, strength)?;
+        rights::limit_writes(&policy, strength)?;
         return Ok(doing(format!("start {}", program.display()))(command.exec()));
     }
     rights::become_able_to_mount()?;
     // The request to end goes to the whole group, and the command gets its time to act on it.
     SigSet::from(Signal::SIGTERM).thread_block()?;
-    let (outside, inside) = bridge::ends(&cell.network)?;
+    let (outside, inside) = bridge::ends(&policy.network)?;
     std::thread::spawn(move || {
         let enter = || {
-            if cell.network != Network::Open {
+            if policy.network != Network::Open {
                 unshare(CloneFlags::CLONE_NEWNET).map_err(doing("make a network namespace"))?;
                 netlink::bring_up_loopback().map_err(doing("bring up the loopback"))?;
                 inside.open()?;
             }
-            run_in(&cell, command)
+            run_in(&policy, command)
         };
         enter().map_or_else(|error| fail(&error), end_like)
     });
     outside.serve()
 }
 
-fn run_in(cell: &Cell, mut command: Command) -> io::Result<ExitStatus> {
+fn run_in(policy: &Policy, mut command: Command) -> io::Result<ExitStatus> {
     let folder = std::env::current_dir()?;
-    mounts::lay_out(cell)?;
+    mounts::lay_out(policy)?;
     // The old working folder would still be the machine's own.
     std::env::set_current_dir(&folder).map_err(doing(format!("enter {}", folder.display())))?;
     let mut first = processes::set_apart()?;
-    rights::limit_writes(cell, Strength::Full).ok();
+    rights::limit_writes(policy, Strength::Full).ok();
     rights::give_up_privileges()?;
     let request_to_end = SigSet::from(Signal::SIGTERM);
     request_to_end.thread_unblock()?;

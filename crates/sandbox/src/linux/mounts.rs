@@ -1,4 +1,4 @@
-//! A cell's view of the files: everything read-only, with each path's rule mounted over that.
+//! A sandbox's view of the files: everything read-only, with each path's rule mounted over that.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{CString, OsString};
@@ -19,7 +19,7 @@ use rustix::mount::{
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::doing;
-use crate::{Access, Cell, Network};
+use crate::{Access, Network, Policy};
 
 /// A comment in most formats, so a tool that loads the file does not stumble.
 const IN_PLACE_OF_A_SECRET: &str = "# forge hides this file, which may hold secrets.\n";
@@ -41,7 +41,7 @@ impl Source {
     }
 }
 
-pub fn lay_out(cell: &Cell) -> io::Result<()> {
+pub fn lay_out(policy: &Policy) -> io::Result<()> {
     unshare(CloneFlags::CLONE_NEWNS).map_err(doing("make a mount namespace"))?;
     mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC).map_err(doing("mount"))?;
     for point in mount_points()? {
@@ -50,11 +50,11 @@ pub fn lay_out(cell: &Cell) -> io::Result<()> {
             set_writable(&point, false).map_err(doing(format!("make {} read-only", point.display())))?;
         }
     }
-    mount("tmpfs", &cell.stage, "tmpfs", MountFlags::NOSUID, None)?;
-    let stage = Source::open(&cell.stage)?;
+    mount("tmpfs", &policy.stage, "tmpfs", MountFlags::NOSUID, None)?;
+    let stage = Source::open(&policy.stage)?;
     fs::write(stage.name().join("mask"), IN_PLACE_OF_A_SECRET)?;
 
-    let rules = with_devices_and_sockets(cell);
+    let rules = with_devices_and_sockets(policy);
     let usual_limit = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: usual_limit.maximum, ..usual_limit })?;
     let mut opened = Vec::new();
@@ -149,29 +149,29 @@ fn unescaped(name: &[u8]) -> PathBuf {
 }
 
 /// A read-only mount stops no connection to a socket, and a daemon such as Docker's would do anything that it is asked.
-fn with_devices_and_sockets(cell: &Cell) -> BTreeMap<PathBuf, Access> {
+fn with_devices_and_sockets(policy: &Policy) -> BTreeMap<PathBuf, Access> {
     let mut rules = BTreeMap::from([("/dev".into(), Access::Hidden)]);
     rules.extend(DEVICES.map(|name| (Path::new("/dev").join(name), Access::ReadOnly)));
     let table = String::from_utf8_lossy(&fs::read("/proc/self/net/unix").unwrap_or_default()).into_owned();
     let listed: BTreeSet<&str> = table.lines().filter_map(|line| Some(&line[line.find(" /")? + 1..])).collect();
     for socket in listed.into_iter().chain(DAEMON_SOCKETS).filter_map(|name| fs::canonicalize(name).ok()) {
         let name = socket.file_name().unwrap_or_default().to_string_lossy();
-        let is_wanted = match cell.network {
+        let is_wanted = match policy.network {
             Network::Closed => false,
             Network::Local { .. } => DATABASE_SOCKETS.iter().any(|start| name.starts_with(start)),
             Network::Open => DATABASE_SOCKETS.iter().any(|start| name.starts_with(start)) || name.contains("Resolve"),
         };
-        match (is_wanted, cell.access(&socket)) {
+        match (is_wanted, policy.access(&socket)) {
             (true, Access::Redirected(_) | Access::Hidden) => rules.insert(socket, Access::ReadOnly),
             (false, Access::ReadOnly) => rules.insert(socket, Access::Hidden),
             _ => None,
         };
     }
-    rules.extend(cell.paths.clone());
+    rules.extend(policy.paths.clone());
     rules
 }
 
-/// Terminals and shared memory of the cell's own.
+/// Terminals and shared memory of the sandbox's own.
 fn furnish_devices() -> io::Result<()> {
     ["/dev/pts", "/dev/shm"].into_iter().try_for_each(fs::create_dir_all)?;
     mount("devpts", "/dev/pts", "devpts", MountFlags::NOSUID, c"newinstance,ptmxmode=0666")?;

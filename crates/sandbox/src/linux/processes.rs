@@ -31,7 +31,7 @@ pub fn be_the_first(helper: Option<OsString>) -> ! {
     let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
     // A container that masks parts of `/proc` allows no new one. The old one is read-only by now.
     if mount("proc", "/proc", "proc", flags, None).is_ok() {
-        // Tools name temporary files after their process, and two cells share a temporary folder.
+        // Tools name temporary files after their process, and two sandboxes share a temporary folder.
         let helper: u64 = helper.and_then(|id| id.to_str()?.parse().ok()).unwrap_or(0);
         let _ = std::fs::write("/proc/sys/kernel/ns_last_pid", (helper * 997 % 30_000 + 1).to_string());
         mount_remount("/proc", flags | MountFlags::BIND | MountFlags::RDONLY, "").unwrap_or_else(|_| exit(1));

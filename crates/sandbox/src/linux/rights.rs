@@ -1,4 +1,4 @@
-//! Gaining the rights that building a cell takes, and giving up all that its inmate must not have.
+//! Gaining the rights that building a sandbox takes, and giving up all that the program in it must not have.
 
 use std::io;
 use std::path::Path;
@@ -9,7 +9,7 @@ use nix::unistd::{getegid, geteuid};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
 use super::doing;
-use crate::{Access, Cell, Strength};
+use crate::{Access, Policy, Strength};
 
 /// What root needs to work on files that belong to another user, as it often does in a container.
 const ROOT_KEEPS: CapabilitySet = CapabilitySet::CHOWN
@@ -33,7 +33,7 @@ pub fn become_able_to_mount() -> io::Result<()> {
             std::fs::write(Path::new("/proc/self").join(file), text).map_err(doing("set up a user namespace"))?;
         }
     }
-    // The cell's first process has to mount `/proc`, and would lose the right as it starts.
+    // The sandbox's first process has to mount `/proc`, and would lose the right as it starts.
     let held = thread::capabilities(None)?;
     thread::set_capabilities(None, CapabilitySets { inheritable: CapabilitySet::SYS_ADMIN, ..held })?;
     Ok(thread::configure_capability_in_ambient_set(CapabilitySet::SYS_ADMIN, true)?)
@@ -48,7 +48,7 @@ pub fn give_up_privileges() -> io::Result<()> {
     Ok(thread::set_capabilities(None, sets)?)
 }
 
-pub fn limit_writes(cell: &Cell, strength: Strength) -> io::Result<()> {
+pub fn limit_writes(policy: &Policy, strength: Strength) -> io::Result<()> {
     let is_writable = |access: &Access| match access {
         Access::Writable | Access::Redirected(_) => true,
         Access::Ephemeral => strength == Strength::Full,
@@ -58,7 +58,7 @@ pub fn limit_writes(cell: &Cell, strength: Strength) -> io::Result<()> {
         Strength::Full => &["/dev"],
         Strength::WritesOnly => &["/dev/null", "/dev/zero", "/dev/full", "/dev/shm", "/dev/ptmx", "/dev/pts"],
     };
-    let paths = cell.paths.iter().filter(|(_, access)| is_writable(access)).map(|(path, _)| path.as_path());
+    let paths = policy.paths.iter().filter(|(_, access)| is_writable(access)).map(|(path, _)| path.as_path());
     let writes = AccessFs::from_write(ABI::V3);
     let restrict = || {
         Ruleset::default()

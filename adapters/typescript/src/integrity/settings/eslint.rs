@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use forge_seam::{Check, CheckName, Fault, Finding, Grant, Lab, Outcome, RepoPath, Status, not_in};
+use forge_seam::{Check, CheckName, Fault, Finding, Grant, Outcome, RepoPath, ScratchCopy, Status, not_in};
 use serde_json::Value;
 
 use super::some_of;
@@ -84,7 +84,7 @@ async fn resolve(site: &Site, side: &Side, files: &[&RepoPath]) -> Option<Vec<Ar
 }
 
 /// Settings that cannot be loaded fail the lint check itself, and give no finding here.
-pub async fn compare(change: &Change, lab: &dyn Lab, settings: &[RepoPath]) -> Option<Vec<Finding>> {
+pub async fn compare(change: &Change, lab: &dyn ScratchCopy, settings: &[RepoPath]) -> Option<Vec<Finding>> {
     let sources = change.then.tree.paths().filter(|path| has_code(path));
     let pairs = sources
         .filter_map(|path| Some((path, change.now_of(path)?)))

@@ -2,9 +2,22 @@
 
 use std::path::Path;
 
-use forge_seam::Habitat;
+use async_trait::async_trait;
+use forge_host::Role;
+use forge_seam::{Fault, Layout, RepoPath, SandboxNeeds, Toolchain};
 
 use crate::project::Manager;
+use crate::{TypeScript, detect, files, template};
+
+pub const LAYOUT: Layout = Layout {
+    manifest: "package.json",
+    dependency_folders: &["node_modules"],
+    namespace_prefixes: &["@"],
+    caches: &[".cache", ".tmp", ".turbo", ".vite*"],
+    byproducts: &["buildinfo"],
+    registry_files: &[".npmrc", ".yarnrc.yml"],
+    interpreters: &["node", "bun", "deno", "tsx"],
+};
 
 const INSTALLING: &[&str] =
     &["install", "i", "add", "ci", "remove", "rm", "uninstall", "update", "up", "upgrade", "dedupe"];
@@ -35,7 +48,38 @@ const PLAIN_OPTIONS: &[&str] = &[
 ];
 const PLACE_OPTIONS: &[&str] = &["--filter", "-F", "--workspace", "--dir", "-C", "--prefix", "--cwd"];
 
-pub fn of(root: &Path) -> Habitat {
+#[async_trait]
+impl Toolchain for TypeScript {
+    fn layout(&self) -> &'static Layout {
+        &LAYOUT
+    }
+
+    fn sandbox_needs(&self, root: &Path) -> SandboxNeeds {
+        sandbox_needs(root)
+    }
+
+    fn is_install(&self, words: &[&str]) -> bool {
+        installs(words)
+    }
+
+    async fn install(&self, root: &Path) -> Result<(), Fault> {
+        template::npm_install(&self.launcher.in_role(Role::Install), root).await
+    }
+
+    fn obstacle(&self, root: &Path) -> Option<Fault> {
+        detect::missing_dependencies(root)
+    }
+
+    fn is_test_support(&self, path: &RepoPath) -> bool {
+        files::is_test_support(path)
+    }
+
+    fn ci_install_command(&self, root: &Path) -> String {
+        detect::install_for_ci(root)
+    }
+}
+
+fn sandbox_needs(root: &Path) -> SandboxNeeds {
     // pnpm would take the repo for another disk, and start a new store there.
     let modules = std::fs::read_to_string(root.join("node_modules/.modules.yaml")).unwrap_or_default();
     let store = modules.lines().find_map(|line| {
@@ -43,9 +87,9 @@ pub fn of(root: &Path) -> Habitat {
         Some(Path::new(folder).parent()?.display().to_string())
     });
     let names = ["npm_config_store_dir", "pnpm_config_store_dir"];
-    Habitat {
+    SandboxNeeds {
         dependency_caches: &[".cache", ".tmp", ".vite", ".vite-temp", ".astro"],
-        scribbled_packages: &["vitest/dist"],
+        self_writing_packages: &["vitest/dist"],
         home_caches: &[".cache", ".npm", "Library/Caches"],
         package_cache: match Manager::of(root).to_string().as_str() {
             "pnpm" if cfg!(target_os = "macos") => "Library/pnpm/store",
@@ -54,12 +98,11 @@ pub fn of(root: &Path) -> Habitat {
             "bun" => ".bun/install/cache",
             _ => ".npm",
         },
-        registry_files: &[".npmrc", ".yarnrc.yml"],
         install_env: store.iter().flat_map(|store| names.map(|name| (name.to_owned(), store.clone()))).collect(),
     }
 }
 
-pub fn installs(words: &[&str]) -> bool {
+fn installs(words: &[&str]) -> bool {
     let [manager, rest @ ..] = words else { return false };
     let (mut rest, mut names) = (rest.iter(), Vec::new());
     while let Some(word) = rest.next() {

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use forge_seam::RepoPath;
+use forge_seam::{Layout, RepoPath};
 
-use crate::{Git, is_secret};
+use crate::{Git, secrets};
 
 /// In the home folder, beside what is a secret by its name.
 const CREDENTIALS: &[&str] = &[
@@ -50,7 +50,7 @@ const CREDENTIALS: &[&str] = &[
 ];
 const PROXY_VARIABLES: [&str; 3] = ["http_proxy", "https_proxy", "all_proxy"];
 
-pub struct Surroundings {
+pub struct MachinePaths {
     pub home: Option<PathBuf>,
     pub home_secrets: Vec<PathBuf>,
     /// The folders in the home that hold the user's work, as opposed to programs' files.
@@ -59,6 +59,7 @@ pub struct Surroundings {
     /// A proxy on this machine leads outside.
     pub proxy_ports: Vec<u16>,
     root: PathBuf,
+    layout: &'static Layout,
     /// The top of the git repo, which may lie above the project.
     top: PathBuf,
     secrets: OnceLock<Vec<PathBuf>>,
@@ -68,12 +69,12 @@ fn children(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
-fn has_a_secret_name(name: &std::ffi::OsStr) -> bool {
-    RepoPath::new(name).is_some_and(|name| is_secret(&name))
+fn has_a_secret_name(layout: &Layout, name: &std::ffi::OsStr) -> bool {
+    RepoPath::new(name).is_some_and(|name| secrets::has_a_secret_name(layout, &name))
 }
 
-impl Surroundings {
-    pub fn of(root: &Path, dependencies: &[RepoPath]) -> Self {
+impl MachinePaths {
+    pub fn of(root: &Path, layout: &'static Layout, dependencies: &[RepoPath]) -> Self {
         let home =
             std::env::home_dir().and_then(|home| home.canonicalize().ok()).filter(|home| home.parent().is_some());
         let is_shared = |folder: &Path| Some(folder) == home.as_deref() || folder.components().count() < 3;
@@ -92,11 +93,12 @@ impl Surroundings {
         }
         for folder in dependencies {
             needed.extend(root.ancestors().skip(1).map(|above| above.join(folder.name())));
-            needed.extend(linked_from(&folder.on_disk(root)).filter(|target| !target.starts_with(root)));
+            needed.extend(linked_from(layout, &folder.on_disk(root)).filter(|target| !target.starts_with(root)));
         }
 
         let in_home: Vec<fs::DirEntry> = home.iter().flat_map(|home| children(home)).collect();
-        let named = in_home.iter().filter(|child| has_a_secret_name(&child.file_name())).map(fs::DirEntry::path);
+        let named =
+            in_home.iter().filter(|child| has_a_secret_name(layout, &child.file_name())).map(fs::DirEntry::path);
         let listed = home.iter().flat_map(|home| CREDENTIALS.iter().map(|name| home.join(name)));
         let is_work = |child: &&fs::DirEntry| {
             let name = child.file_name();
@@ -114,6 +116,7 @@ impl Surroundings {
                 .filter_map(|(_, url)| url.to_str()?.trim_end_matches('/').rsplit(':').next()?.parse().ok())
                 .collect(),
             root: root.to_owned(),
+            layout,
             top: top.to_owned(),
             secrets: OnceLock::new(),
             needed,
@@ -131,7 +134,7 @@ impl Surroundings {
                 walk.filter_entry(move |entry| entry.path() != root && entry.file_name() != ".git").build().flatten();
             found
                 .skip(1)
-                .filter(|entry| has_a_secret_name(entry.file_name()))
+                .filter(|entry| has_a_secret_name(self.layout, entry.file_name()))
                 .map(ignore::DirEntry::into_path)
                 .collect()
         })
@@ -139,8 +142,8 @@ impl Surroundings {
 }
 
 /// Where a folder of packages really is, and where those in it are that were linked in.
-fn linked_from(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let scoped = children(folder).filter(|child| child.file_name().as_encoded_bytes().starts_with(b"@"));
+fn linked_from(layout: &Layout, folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let scoped = children(folder).filter(|child| layout.is_namespace(&child.file_name().to_string_lossy()));
     let packages = children(folder).chain(scoped.flat_map(|scope| children(&scope.path())));
     let links = packages.filter(|child| child.file_type().is_ok_and(|kind| kind.is_symlink())).map(|link| link.path());
     links.chain([folder.to_owned()]).filter_map(|link| link.canonicalize().ok())

@@ -28,7 +28,7 @@ pub enum Network {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Cell {
+pub struct Policy {
     /// The rule for the nearest path above a file applies. With none, it is read-only.
     pub paths: BTreeMap<PathBuf, Access>,
     pub network: Network,
@@ -36,7 +36,7 @@ pub struct Cell {
     pub stage: PathBuf,
 }
 
-impl Cell {
+impl Policy {
     pub fn access(&self, path: &Path) -> &Access {
         path.ancestors().find_map(|folder| self.paths.get(folder)).unwrap_or(&Access::ReadOnly)
     }

@@ -1,0 +1,44 @@
+//! Sets of paths.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use crate::RepoPath;
+
+/// A set of paths given by globs. As in `.gitignore`, a glob with no slash matches at any depth, and
+/// one that matches a folder covers what is in it.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    globs: Vec<String>,
+    set: GlobSet,
+}
+
+impl Scope {
+    pub fn new(globs: &[String]) -> Result<Self, globset::Error> {
+        let mut set = GlobSetBuilder::new();
+        for glob in globs {
+            let bare = glob.trim_end_matches('/');
+            let anchored = match bare.strip_prefix("./").or_else(|| bare.strip_prefix('/')) {
+                Some(rest) => rest.to_owned(),
+                None if bare == "." => "**".to_owned(),
+                None if bare.contains('/') => bare.to_owned(),
+                None => format!("**/{bare}"),
+            };
+            // Brackets are also how routers name files, as in `app/[id]/page.tsx`.
+            let literal = anchored.replace('[', "\\[").replace(']', "\\]");
+            for pattern in [anchored, literal].into_iter().flat_map(|glob| [format!("{glob}/**"), glob]) {
+                set.add(GlobBuilder::new(&pattern).literal_separator(true).build()?);
+            }
+        }
+        Ok(Self { globs: globs.to_vec(), set: set.build()? })
+    }
+
+    pub fn contains(&self, path: &RepoPath) -> bool {
+        self.set.is_match(path.as_str())
+    }
+}
+
+impl std::fmt::Display for Scope {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.globs.join(", "))
+    }
+}
