@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use forge_config::Home;
 use forge_fullstack::Fullstack;
 use forge_host::Launcher;
 use forge_phaser::Phaser;
@@ -9,7 +10,6 @@ use forge_seam::StackAdapter;
 use forge_typescript::TypeScript;
 use forge_webapp::WebApp;
 
-use crate::home::Home;
 use crate::report::Spinner;
 
 /// The first that recognises a project gets it, so the most general comes last.

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser};
-use forge_seam::{Profile, Shard};
+use forge_config::ModelOptions;
+use forge_seam::Shard;
 
 use crate::acp::AcpArgs;
 use crate::build::{BuildArgs, NewArgs};
@@ -19,8 +20,6 @@ use crate::commands::rules::RulesArgs;
 use crate::commands::run::RunArgs;
 use crate::commands::sessions::{SessionsArgs, TraceArgs};
 use crate::eval::EvalArgs;
-use crate::exit::Failure;
-use crate::model::ModelArgs;
 use crate::repl::ReplArgs;
 
 /// Drives a TypeScript repo to green: a model edits, and a gate of types, lint and tests judges.
@@ -69,15 +68,6 @@ impl Cli {
         }
         Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
     }
-}
-
-/// Options that were not on forge's own command line.
-pub fn parse_options<T: Parser>(words: impl IntoIterator<Item = String>, whose: &str) -> Result<T, Failure> {
-    T::try_parse_from(words).map_err(|error| {
-        let text = error.to_string();
-        let cause = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
-        Failure::usage(format!("the options of {whose}: {cause}"), "`forge run --help` lists them.")
-    })
 }
 
 const EXIT_CODES: &str = "Exit codes: 0 green, 1 red, 2 wrong usage or settings, 3 no verdict, \
@@ -136,7 +126,7 @@ pub enum Subcommand {
         revoke: bool,
     },
     /// Show what was detected and why, and test the model
-    Doctor(ModelArgs),
+    Doctor(ModelOptions),
     /// Write a commented forge.toml and, on request, a workflow or a hook
     Init(InitArgs),
     /// Print completions for a shell
@@ -147,12 +137,6 @@ pub enum Subcommand {
     Schema,
     /// Drive a small broken project to green in a scratch folder
     Demo(DemoArgs),
-}
-
-pub fn profile(text: &str) -> Result<Profile, String> {
-    text.parse().map_err(|_| {
-        format!("the profiles are {}", Vec::from_iter(Profile::ALL.iter().map(Profile::to_string)).join(", "))
-    })
 }
 
 pub fn shard(text: &str) -> Result<Shard, &'static str> {

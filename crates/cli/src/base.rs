@@ -1,12 +1,9 @@
 //! Finding what `forge gate` compares the tree with, and what the change's author was allowed.
 
-use forge_core::Allowance;
+use forge_config::{Allowance, variable};
 use forge_host::Git;
 use forge_seam::Fault;
 use serde_json::Value;
-
-use crate::exit::Failure;
-use crate::settings::variable;
 
 /// Where CI systems name a pull request's target branch.
 const TARGET_VARIABLES: &[&str] = &[
@@ -30,7 +27,7 @@ fn github_event() -> Value {
 }
 
 /// `None` in a repo that has no commit yet.
-pub fn find(git: &Git, asked: Option<&str>) -> Result<Option<Base>, Failure> {
+pub fn find(git: &Git, asked: Option<&str>) -> Result<Option<Base>, Fault> {
     let is_shallow = git
         .text(&["rev-parse", "--is-shallow-repository"])
         .map_err(|why| Fault::new(why, "Mend that, so that git can read the repo."))?
@@ -42,14 +39,14 @@ pub fn find(git: &Git, asked: Option<&str>) -> Result<Option<Base>, Failure> {
     };
     let out_of_reach = |what: &str| {
         let remedy = "Fetch the whole history: `fetch-depth: 0` for actions/checkout, `GIT_DEPTH: 0` on GitLab, or `git fetch --unshallow`. Or name another base with --base.";
-        Failure::from(Fault::new(
+        Fault::new(
             format!("this {}clone does not reach the base, {what}", if is_shallow { "shallow " } else { "" }),
             remedy,
-        ))
+        )
     };
     if let Some(name) = asked {
         let unknown = || {
-            Failure::usage(
+            Fault::usage(
                 format!("--base: `{name}` is not a commit that shares history with HEAD"),
                 "Name a branch, a tag or a commit.",
             )
@@ -133,7 +130,7 @@ pub fn granted(git: &Git, base: &Base) -> Vec<Allowance> {
     let labelled = labels
         .filter_map(|label| label.split_at_checked(LABEL_PREFIX.len()))
         .filter(|(prefix, _)| prefix.eq_ignore_ascii_case(LABEL_PREFIX));
-    let wishes = trailers
+    let chooser = trailers
         .lines()
         .flat_map(|line| line.split(", "))
         .chain(labelled.map(|(_, wish)| wish))
@@ -147,5 +144,5 @@ pub fn granted(git: &Git, base: &Base) -> Vec<Allowance> {
             None
         }
     };
-    wishes.filter_map(read).collect()
+    chooser.filter_map(read).collect()
 }

@@ -1,6 +1,6 @@
-//! Exit codes, and the one error type of the command.
+//! Exit codes.
 
-use forge_seam::{Fault, Verdict};
+use forge_seam::{Fault, FaultKind, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -23,32 +23,12 @@ impl From<Verdict> for Exit {
     }
 }
 
-#[derive(Debug)]
-pub struct Failure {
-    pub exit: Exit,
-    pub fault: Fault,
-}
-
-impl Failure {
-    pub fn usage(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { exit: Exit::Usage, fault: Fault::new(cause, remedy) }
-    }
-
-    pub fn in_a_line(&self) -> String {
-        format!("{}. {}", self.fault.cause, self.fault.remedy)
-    }
-
-    pub fn misuse(fault: Fault) -> Self {
-        Self { exit: Exit::Usage, fault }
-    }
-
-    pub fn model(error: &forge_model::ModelError) -> Self {
-        Self { exit: Exit::ModelFailed, fault: Fault::new(error.to_string(), error.remedy()) }
-    }
-}
-
-impl From<Fault> for Failure {
-    fn from(fault: Fault) -> Self {
-        Self { exit: Exit::NoVerdict, fault }
+impl From<&Fault> for Exit {
+    fn from(fault: &Fault) -> Self {
+        match fault.kind {
+            FaultKind::Usage => Self::Usage,
+            FaultKind::Model => Self::ModelFailed,
+            FaultKind::Environment | FaultKind::Sandbox | FaultKind::NotInstalled => Self::NoVerdict,
+        }
     }
 }

@@ -4,16 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use forge_config::{McpServer, Switches};
 use forge_core::{Extras, Hook, OutsideTool, Skill};
 use forge_host::Launcher;
-use forge_outside::McpServer;
-use forge_seam::OWN_FOLDER;
+use forge_model::ModelChooser;
+use forge_seam::{Fault, OWN_FOLDER};
 
-use crate::exit::Failure;
-use crate::model::Wishes;
 use crate::repo::Repo;
 use crate::report::{self, Spinner};
-use crate::terms::Switches;
 
 const HOOKS_FILE: &str = "hooks.json";
 /// In bytes. Each request pays for every tool.
@@ -22,10 +20,10 @@ const TOOLS_BUDGET: usize = 40_000;
 /// `more` are the MCP servers that an editor asks for.
 pub async fn gather(
     repo: &Repo,
-    wishes: &Wishes,
+    chooser: &ModelChooser,
     off: Switches,
     more: BTreeMap<String, McpServer>,
-) -> Result<Extras, Failure> {
+) -> Result<Extras, Fault> {
     let mut extras = Extras { has_map: !off.no_map, has_memory: !off.no_memory, ..Extras::default() };
     if !off.no_skills {
         extras.skills = skills(repo)?;
@@ -41,28 +39,31 @@ pub async fn gather(
         extras.hooks = hooks;
     }
     if !off.no_web {
-        extras.tools = repo.settings.web.tools();
+        extras.tools = forge_outside::web_tools(&repo.settings.web);
     }
     let servers: BTreeMap<String, McpServer> =
         repo.mcp_servers().into_iter().chain(more).filter(|_| !off.no_mcp).collect();
     if !servers.is_empty() {
-        extras.tools.extend(connect(&servers, repo, wishes).await);
+        extras.tools.extend(connect(&servers, repo, chooser).await);
     }
     Ok(extras)
 }
 
 /// A server that does not work is a warning, since the task may not need it.
-async fn connect(servers: &BTreeMap<String, McpServer>, repo: &Repo, wishes: &Wishes) -> Vec<Arc<dyn OutsideTool>> {
-    let (spinner, hidden) = (Spinner::start("starting MCP servers"), wishes.key_variables());
+async fn connect(
+    servers: &BTreeMap<String, McpServer>,
+    repo: &Repo,
+    chooser: &ModelChooser,
+) -> Vec<Arc<dyn OutsideTool>> {
+    let (spinner, hidden) = (Spinner::start("starting MCP servers"), chooser.key_variables());
     let launcher = Launcher::new(hidden.clone());
     let connecting = servers.iter().map(async |(name, server)| {
         let mut server = server.clone();
         for value in server.env.values_mut().chain(server.headers.values_mut()).chain(&mut server.args) {
-            *value = expanded(value, |name| {
-                crate::settings::variable(name).filter(|_| hidden.iter().all(|key| key != name))
-            })?;
+            *value =
+                expanded(value, |name| forge_config::variable(name).filter(|_| hidden.iter().all(|key| key != name)))?;
         }
-        server.connect(name, &repo.root, &launcher).await
+        forge_outside::connect_mcp(&server, name, &repo.root, &launcher).await
     });
     let (results, mut all) = (futures::future::join_all(connecting).await, Vec::<Arc<dyn OutsideTool>>::new());
     drop(spinner);
@@ -97,7 +98,7 @@ fn expanded(text: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Str
 }
 
 /// Of two with one name, the repo's counts.
-fn skills(repo: &Repo) -> Result<Vec<Arc<Skill>>, Failure> {
+fn skills(repo: &Repo) -> Result<Vec<Arc<Skill>>, Fault> {
     let secrets = repo.stack(Vec::new(), None)?.workspace.secrets().clone();
     let in_repo = [OWN_FOLDER, ".agents", ".claude"].map(|folder| repo.root.join(folder).join("skills"));
     let mut found = BTreeMap::new();
@@ -120,16 +121,16 @@ fn skills(repo: &Repo) -> Result<Vec<Arc<Skill>>, Failure> {
     Ok(found.into_values().collect())
 }
 
-pub fn repos_hooks(root: &Path) -> Result<(Vec<Hook>, Vec<String>), Failure> {
+pub fn repos_hooks(root: &Path) -> Result<(Vec<Hook>, Vec<String>), Fault> {
     hooks_in(&root.join(OWN_FOLDER).join(HOOKS_FILE), true)
 }
 
 /// A faulty file is an error, since a hook may be a guard.
-fn hooks_in(file: &Path, is_the_repos: bool) -> Result<(Vec<Hook>, Vec<String>), Failure> {
+fn hooks_in(file: &Path, is_the_repos: bool) -> Result<(Vec<Hook>, Vec<String>), Fault> {
     if !file.exists() {
         return Ok(Default::default());
     }
-    let faulty = |why: String| Failure::usage(format!("{}: {why}", file.display()), "Mend it, or pass --no-hooks.");
+    let faulty = |why: String| Fault::usage(format!("{}: {why}", file.display()), "Mend it, or pass --no-hooks.");
     let bytes = std::fs::read(file).map_err(|error| faulty(error.to_string()))?;
     let text = String::from_utf8_lossy(&bytes);
     let parsed = jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default());

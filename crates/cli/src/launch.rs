@@ -4,25 +4,21 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use forge_core::{Budget, Extras, Mode, Models, Policy, Setup, Stack, original_of};
-use forge_host::{Masker, Permit, Sandbox};
-use forge_model::Profile;
-use forge_outside::McpServer;
+use forge_config::{McpServer, Mode, ModelProfile, Permit, REPO_FILE, SessionOptions, Settings};
+use forge_core::{Budget, Extras, Policy, Setup, Stack, original_of};
+use forge_host::{Masker, Sandbox};
+use forge_model::{ModelChooser, Models};
 use forge_seam::{Fault, RepoPath, Scope, Tree};
 
-use crate::exit::Failure;
-use crate::model::Wishes;
 use crate::repo::{Original, Repo};
-use crate::settings::{REPO_FILE, Settings};
-use crate::terms::Terms;
 
 pub struct Launch {
     pub repo: Repo,
-    pub wishes: Wishes,
+    pub chooser: ModelChooser,
     pub models: Models,
     /// The user's profile of the main model.
-    pub profile: Profile,
-    pub terms: Terms,
+    pub profile: ModelProfile,
+    pub terms: SessionOptions,
     pub budget: Budget,
     pub extras: Extras,
     /// Only a slice of a plan is put to the judge.
@@ -40,7 +36,12 @@ pub struct Ground {
 }
 
 impl Ground {
-    pub fn new(repo: &Repo, settings: &Settings, terms: &Terms, wishes: &Wishes) -> Result<Self, Failure> {
+    pub fn new(
+        repo: &Repo,
+        settings: &Settings,
+        terms: &SessionOptions,
+        chooser: &ModelChooser,
+    ) -> Result<Self, Fault> {
         let permits = [&settings.sandbox.allow[..], &terms.sandbox_allow].concat();
         let (mut is_sandboxed, mut level) = (false, "none (it is switched off)".to_owned());
         let confine = |stack: &Stack| {
@@ -71,7 +72,7 @@ impl Ground {
             sandbox.ok()
         };
         let stack =
-            repo.stack_with(wishes.key_variables(), Some(repo.store()?), settings.policy.private()?, confine)?;
+            repo.stack_with(chooser.key_variables(), Some(repo.store()?), settings.policy.private()?, confine)?;
         Ok(Self { stack, is_sandboxed, level })
     }
 }
@@ -80,15 +81,16 @@ impl Launch {
     /// `servers` are the MCP servers that an editor asks for.
     pub async fn new(
         repo: Repo,
-        wishes: Wishes,
-        (models, profile): (Models, Profile),
-        terms: Terms,
+        chooser: ModelChooser,
+        forge_model::Connection { models, profile, note }: forge_model::Connection,
+        terms: SessionOptions,
         servers: BTreeMap<String, McpServer>,
-    ) -> Result<Self, Failure> {
-        let extras = crate::extras::gather(&repo, &wishes, terms.off, servers).await?;
+    ) -> Result<Self, Fault> {
+        note.iter().for_each(|note| crate::report::note(note));
+        let extras = crate::extras::gather(&repo, &chooser, terms.off, servers).await?;
         Ok(Self {
             repo,
-            wishes,
+            chooser,
             models,
             profile,
             terms,
@@ -100,7 +102,7 @@ impl Launch {
     }
 
     /// The same for `root`, which holds a copy of `tree`. Nothing that it does may reach beyond that copy.
-    pub fn in_a_copy(&mut self, root: &Path, tree: &Tree) -> Result<Self, Failure> {
+    pub fn in_a_copy(&mut self, root: &Path, tree: &Tree) -> Result<Self, Fault> {
         let (workspace, mut repo, mut terms) = (self.ground()?.stack.workspace, self.repo.clone(), self.terms.clone());
         let secrets = tree
             .entries()
@@ -114,12 +116,12 @@ impl Launch {
         (repo.root, repo.original) = (root.into(), Some(Original { state: Arc::new(state), secrets }));
         let mut extras = self.extras.clone();
         extras.tools.retain(|tool| tool.is_read_only());
-        let (wishes, models, profile) = (self.wishes.clone(), self.models.clone(), self.profile.clone());
-        Ok(Self { repo, wishes, models, profile, terms, budget: self.budget, extras, is_a_slice: false, ground: None })
+        let (chooser, models, profile) = (self.chooser.clone(), self.models.clone(), self.profile.clone());
+        Ok(Self { repo, chooser, models, profile, terms, budget: self.budget, extras, is_a_slice: false, ground: None })
     }
 
     /// If an earlier run changed the settings and did not reach green, the ones before that still hold.
-    pub fn settings(&self) -> Result<Settings, Failure> {
+    pub fn settings(&self) -> Result<Settings, Fault> {
         let (repo, file) = (&self.repo, RepoPath::root().child(REPO_FILE));
         let current = std::fs::read(file.on_disk(&repo.root)).ok();
         let earlier = original_of(&repo.state(), &repo.store()?, &file, current.as_deref());
@@ -129,23 +131,23 @@ impl Launch {
         ))
     }
 
-    pub fn ground(&mut self) -> Result<Ground, Failure> {
+    pub fn ground(&mut self) -> Result<Ground, Fault> {
         let (settings, terms) = (self.settings()?, &self.terms);
         let made_from = format!(
             "{:?}",
             (
-                settings.footing(),
+                settings.fingerprint(),
                 &terms.checks.commands,
                 (&terms.checks.profile, terms.checks.prove),
                 &terms.sandbox_allow,
                 terms.no_sandbox,
-                self.wishes.key_variables()
+                self.chooser.key_variables()
             )
         );
         if let Some((_, ground)) = self.ground.as_ref().filter(|(earlier, _)| *earlier == made_from) {
             return Ok(ground.clone());
         }
-        Ok(self.ground.insert((made_from, Ground::new(&self.repo, &settings, terms, &self.wishes)?)).1.clone())
+        Ok(self.ground.insert((made_from, Ground::new(&self.repo, &settings, terms, &self.chooser)?)).1.clone())
     }
 
     pub fn mode(&self) -> Mode {
@@ -169,16 +171,16 @@ impl Launch {
         }
     }
 
-    pub fn scope(&self) -> Result<Option<Scope>, Failure> {
+    pub fn scope(&self) -> Result<Option<Scope>, Fault> {
         let settings = self.settings()?;
         let globs = Some(&self.terms.files).filter(|globs| !globs.is_empty()).or(settings.files.as_ref());
-        let invalid = |error| Failure::usage(format!("--files: {error}"), "Give a glob such as 'src/**/*.ts'.");
+        let invalid = |error| Fault::usage(format!("--files: {error}"), "Give a glob such as 'src/**/*.ts'.");
         globs.map(|globs| Scope::new(globs).map_err(invalid)).transpose()
     }
 
     pub fn masker(&self, stack: &Stack) -> Masker {
         let mut masker = stack.workspace.masker(None);
-        self.wishes.keys().iter().for_each(|key| masker.hide(key));
+        self.chooser.keys().iter().for_each(|key| masker.hide(key));
 
         masker
     }
@@ -191,9 +193,9 @@ impl Launch {
         models
     }
 
-    pub fn setup(&mut self) -> Result<Arc<Setup>, Failure> {
+    pub fn setup(&mut self) -> Result<Arc<Setup>, Fault> {
         let (Ground { stack, is_sandboxed, .. }, settings) = (self.ground()?, self.settings()?);
-        let mut gate = settings.gate_settings(&self.terms.checks);
+        let mut gate = crate::settings::gate_settings(&settings, &self.terms.checks);
         gate.allowed.lowered.clear();
         gate.autofix &= !self.terms.off.no_autofix;
         if let Some(fault) =

@@ -9,13 +9,13 @@ mod commands;
 mod eval;
 mod exit;
 mod extras;
-mod home;
+
 mod housekeeping;
-mod keys;
+
 mod launch;
-mod model;
+
 mod notify;
-mod recipes;
+
 #[cfg(test)]
 mod reference;
 mod repl;
@@ -28,9 +28,10 @@ mod terms;
 use std::process::ExitCode;
 
 use forge_core::Direction;
+use forge_seam::Fault;
 
 use args::{Cli, Subcommand};
-use exit::{Exit, Failure};
+use exit::Exit;
 
 fn main() -> ExitCode {
     forge_host::act_as_helper();
@@ -47,15 +48,15 @@ fn main() -> ExitCode {
         result
     });
     runtime.shutdown_timeout(std::time::Duration::from_secs(2));
-    let result = result.and_then(|exit| report::loss().map_or(Ok(exit), |fault| Err(fault.into())));
+    let result = result.and_then(|exit| report::loss().map_or(Ok(exit), |fault| Err(fault)));
     let exit = result.unwrap_or_else(|failure| {
-        report::failure(&failure.fault);
-        failure.exit
+        report::failure(&failure);
+        Exit::from(&failure)
     });
     ExitCode::from(exit as u8)
 }
 
-async fn dispatch(cli: Cli) -> Result<Exit, Failure> {
+async fn dispatch(cli: Cli) -> Result<Exit, Fault> {
     let start = cli.dir.unwrap_or_else(|| ".".into());
     let Some(command) = cli.command else { return repl::repl(&start, cli.repl).await };
     match command {
@@ -83,7 +84,7 @@ async fn dispatch(cli: Cli) -> Result<Exit, Failure> {
         Subcommand::Init(args) => commands::init::init(&start, &args),
         Subcommand::Completions { shell } => Ok(print(&commands::describe::completions(shell))),
         Subcommand::Man => Ok(print(&commands::describe::man_page())),
-        Subcommand::Schema => Ok(print(&format!("{:#}", settings::schema::schema()))),
+        Subcommand::Schema => Ok(print(&format!("{:#}", forge_config::schema()))),
         Subcommand::Demo(args) => commands::demo::demo(args).await,
     }
 }

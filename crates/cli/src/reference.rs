@@ -1,11 +1,11 @@
 //! Writes the reference pages from the parser and the schema, and fails if the saved ones differ.
 
 use clap::{Arg, Command, CommandFactory};
+use forge_config::schema;
 use serde_json::Value;
 
 use crate::args::Cli;
 use crate::commands::describe::commands_below;
-use crate::settings::schema::schema;
 
 const MARK: &str = "<!-- Generated. `UPDATE_DOCS=1 ./test.sh reference` writes it. -->";
 

@@ -5,16 +5,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use forge_config::{CheckOptions, Home, McpServer, REPO_FILE, Settings};
 use forge_core::{Allowances, GateSettings, Guard, Session, Stack, State};
 use forge_host::{Launcher, Sandbox, Store, Workspace};
-use forge_outside::McpServer;
 use forge_seam::{Digest, Fault, Grant, RepoPath, RuleBook, RuleSettings, Scope, shell};
 
 use crate::adapters::adapters;
-use crate::exit::Failure;
-use crate::home::Home;
-use crate::settings::{REPO_FILE, Settings};
-use crate::terms::CheckArgs;
 
 const TRUST_FILE: &str = "trusted.json";
 
@@ -42,14 +38,14 @@ pub struct Original {
     pub secrets: Vec<PathBuf>,
 }
 
-fn real(folder: &Path) -> Result<PathBuf, Failure> {
+fn real(folder: &Path) -> Result<PathBuf, Fault> {
     let unusable =
-        |error| Failure::usage(format!("cannot work in {}: {error}", folder.display()), "Name a folder that exists.");
+        |error| Fault::usage(format!("cannot work in {}: {error}", folder.display()), "Name a folder that exists.");
     folder.canonicalize().map_err(unusable)
 }
 
 impl Repo {
-    pub fn find(start: &Path) -> Result<Self, Failure> {
+    pub fn find(start: &Path) -> Result<Self, Fault> {
         let start = real(start)?;
         let git_root = forge_host::Git::top_of(&start);
         // A stray package.json in the home folder does not make all of it one project.
@@ -58,14 +54,14 @@ impl Repo {
     }
 
     /// The repo at just `root`, which has no say in the model, and with `more` over the user's settings.
-    pub fn for_a_trial(root: &Path, more: &[String]) -> Result<Self, Failure> {
+    pub fn for_a_trial(root: &Path, more: &[String]) -> Result<Self, Fault> {
         let root = real(root)?;
         let mut repo = Self::open(&root, &root, &root, more)?;
         (repo.settings.model, repo.user.notify) = (repo.user.model.clone(), None);
         Ok(repo)
     }
 
-    fn open(start: &Path, ceiling: &Path, otherwise: &Path, more: &[String]) -> Result<Self, Failure> {
+    fn open(start: &Path, ceiling: &Path, otherwise: &Path, more: &[String]) -> Result<Self, Fault> {
         let home = Home::find()?;
         let all = adapters(Launcher::new([]), &home);
         let found = all.iter().enumerate().find_map(|(at, adapter)| Some((at, adapter.detect(start, ceiling)?)));
@@ -85,12 +81,16 @@ impl Repo {
     }
 
     /// `at_base` is the text of forge.toml at the base, where there is a base.
-    pub fn settings_in_force(&self, args: &CheckArgs, at_base: Option<Option<String>>) -> Settings {
+    pub fn settings_in_force(&self, args: &CheckOptions, at_base: Option<Option<String>>) -> Settings {
         let allowed = Allowances { given: args.allow.clone(), ..Allowances::default() };
         match at_base.filter(|_| !allowed.permit(Grant::Config, Some(&RepoPath::root().child(REPO_FILE)))) {
             Some(text) => self.own.clone().no_looser_than(Settings::at_base(text.as_deref())).over(self.user.clone()),
             None => self.settings.clone(),
         }
+    }
+
+    pub fn models(&self, options: &forge_config::ModelOptions) -> Result<forge_model::ModelChooser, Fault> {
+        forge_model::ModelChooser::new(options, &self.settings.model, &self.home)
     }
 
     pub fn state(&self) -> State {
@@ -103,8 +103,8 @@ impl Repo {
     }
 
     /// The one that `id` names, or else the latest.
-    pub fn session(&self, id: Option<&str>) -> Result<Session, Failure> {
-        self.state().find(id).and_then(|listed| Session::resume(&self.state(), &listed.id)).map_err(Failure::misuse)
+    pub fn session(&self, id: Option<&str>) -> Result<Session, Fault> {
+        self.state().find(id).and_then(|listed| Session::resume(&self.state(), &listed.id)).map_err(Fault::into_usage)
     }
 
     /// The commands in the repo's settings that are not checks.
@@ -132,9 +132,9 @@ impl Repo {
             .is_ok_and(|record| record == Self::trust_record(&self.own_programs()))
     }
 
-    pub fn set_trusted(&self, programs: &[String]) -> Result<(), Failure> {
+    pub fn set_trusted(&self, programs: &[String]) -> Result<(), Fault> {
         let unwritable =
-            |error| Failure::usage(format!("cannot note that: {error}"), "Set FORGE_HOME to a writable folder.");
+            |error| Fault::usage(format!("cannot note that: {error}"), "Set FORGE_HOME to a writable folder.");
         forge_host::write_private(&self.state().0.join(TRUST_FILE), Self::trust_record(programs).as_bytes())
             .map_err(unwritable)
     }
@@ -158,20 +158,20 @@ impl Repo {
         (!self.detected && settings.commands.is_empty()).then(|| Fault::new(cause, remedy))
     }
 
-    pub fn store(&self) -> Result<Store, Failure> {
+    pub fn store(&self) -> Result<Store, Fault> {
         let folder = self.home.state.join("blobs");
         let unusable = |error| {
-            Failure::usage(format!("cannot use {}: {error}", folder.display()), "Set FORGE_HOME to a writable folder.")
+            Fault::usage(format!("cannot use {}: {error}", folder.display()), "Set FORGE_HOME to a writable folder.")
         };
         Store::open(folder.clone()).map_err(unusable)
     }
 
-    pub fn rule_book(&self, stack: &Stack, rules: &RuleSettings) -> Result<Box<dyn RuleBook>, Failure> {
-        stack.adapter.rule_book(&self.root, rules).map_err(Failure::misuse)
+    pub fn rule_book(&self, stack: &Stack, rules: &RuleSettings) -> Result<Box<dyn RuleBook>, Fault> {
+        stack.adapter.rule_book(&self.root, rules).map_err(Fault::into_usage)
     }
 
     /// The stream guards of the packs, the user and the repo.
-    pub fn guards(&self, stack: &Stack, rules: &RuleSettings) -> Result<Vec<Guard>, Failure> {
+    pub fn guards(&self, stack: &Stack, rules: &RuleSettings) -> Result<Vec<Guard>, Fault> {
         let of_packs =
             stack.adapter.conventions().guards(&self.root, rules).into_iter().map(|(origin, yaml)| (origin, Ok(yaml)));
         let files = [self.home.config.with_file_name("guards.yaml"), self.root.join(".forge/guards.yaml")];
@@ -182,13 +182,13 @@ impl Repo {
         let mut guards = vec![Guard::against_placeholders()];
         for (origin, yaml) in of_packs.chain(own) {
             let read = yaml.map_err(|error| error.to_string()).and_then(|yaml| Guard::all_in(&yaml));
-            guards.extend(read.map_err(|why| Failure::usage(format!("{origin}: {why}"), "Mend or remove it."))?);
+            guards.extend(read.map_err(|why| Fault::usage(format!("{origin}: {why}"), "Mend or remove it."))?);
         }
         Ok(guards)
     }
 
     /// No child of this stack gets the variables named in `hidden`.
-    pub fn stack(&self, hidden: Vec<OsString>, store: Option<Store>) -> Result<Stack, Failure> {
+    pub fn stack(&self, hidden: Vec<OsString>, store: Option<Store>) -> Result<Stack, Fault> {
         self.stack_with(hidden, store, None, |_| None)
     }
 
@@ -199,7 +199,7 @@ impl Repo {
         store: Option<Store>,
         private: Option<Scope>,
         confine: impl FnOnce(&Stack) -> Option<Sandbox>,
-    ) -> Result<Stack, Failure> {
+    ) -> Result<Stack, Fault> {
         let launcher = Launcher::new(hidden);
         let adapter = adapters(launcher.clone(), &self.home).swap_remove(self.adapter);
         let workspace = Workspace::open(&self.root, adapter.toolchain().layout(), store).map_err(|error| {
@@ -213,4 +213,9 @@ impl Repo {
         }
         Ok(stack)
     }
+}
+
+/// Without a model, only forge's own key is withheld: the project's tests may need the others.
+pub fn own_key_variable() -> Vec<OsString> {
+    vec![forge_model::KEY_VARIABLE.into()]
 }

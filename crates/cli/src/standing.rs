@@ -3,15 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use forge_config::REPO_FILE;
 use forge_core::Judge;
 use forge_host::Git;
-use forge_seam::Tree;
+use forge_seam::{Fault, Tree};
 
 use crate::commands::gate::{GateArgs, open};
-use crate::exit::Failure;
 use crate::repo::Repo;
 use crate::report::Judgement;
-use crate::settings::REPO_FILE;
 
 pub struct StandingGate {
     pub repo: Repo,
@@ -29,7 +28,7 @@ fn footing_of(repo: &Repo) -> Footing {
 }
 
 impl StandingGate {
-    pub async fn open(start: &Path, args: &GateArgs) -> Result<Self, Failure> {
+    pub async fn open(start: &Path, args: &GateArgs) -> Result<Self, Fault> {
         let repo = Repo::find(start)?;
         let (mut judgement, footing) = (Judgement::of(&repo.root), footing_of(&repo));
         let judge = Arc::new(open(&repo, args, Some(repo.store()?), &mut judgement).await?);
@@ -40,7 +39,7 @@ impl StandingGate {
     }
 
     /// Takes in what has happened since: edits, installs, commits and new settings.
-    pub async fn catch_up(&mut self, args: &GateArgs) -> Result<(), Failure> {
+    pub async fn catch_up(&mut self, args: &GateArgs) -> Result<(), Fault> {
         let stack = self.judge.stack();
         let now = stack.scan().await?;
         let has_installed = now.changes_since(&self.tree).iter().any(|change| change.path.is_lockfile());

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use forge_config::{Allowance, Mode};
 use forge_host::{Workspace, clip};
 use forge_seam::RepoPath;
 
 use crate::sight::{Seen, is_binary};
-use crate::{Allowance, Mode, Plan, Setup};
+use crate::{Plan, Setup};
 
 pub const SYSTEM_PROMPT: &str = include_str!("prompts/system.md");
 

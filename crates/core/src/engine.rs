@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use forge_config::EditTool;
 use forge_host::Masker;
-use forge_model::{EditTool, Model};
+use forge_model::Models;
 use forge_seam::Scope;
 use tokio::sync::mpsc;
 
@@ -39,28 +40,6 @@ pub enum Answer {
     Yes,
     /// What the user says instead, which may be nothing.
     Words(String),
-}
-
-/// The model for each role.
-#[derive(Clone)]
-pub struct Models {
-    pub code: Arc<dyn Model>,
-    pub plan: Option<Arc<dyn Model>>,
-    /// Takes over when the other is stuck.
-    pub expert: Option<Arc<dyn Model>>,
-    /// Writes notes on turns that are dropped from the context.
-    pub compact: Option<Arc<dyn Model>>,
-    pub explore: Option<Arc<dyn Model>>,
-    /// Says after a green whether the task has been done.
-    pub judge: Option<Arc<dyn Model>>,
-    /// The panel that reviews a green change.
-    pub review: Vec<Arc<dyn Model>>,
-}
-
-impl From<Arc<dyn Model>> for Models {
-    fn from(code: Arc<dyn Model>) -> Self {
-        Self { code, plan: None, expert: None, compact: None, explore: None, judge: None, review: Vec::new() }
-    }
 }
 
 pub struct Setup {

@@ -1,10 +1,11 @@
 //! The one stream that every front end consumes.
 
+use forge_config::ActionKind;
 use forge_model::Usage;
 use forge_seam::{ChangeKind, CheckResult, Fault, Finding, RepoPath, Report};
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Plan};
+use crate::Plan;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "event")]
@@ -109,7 +110,7 @@ pub enum Topic {
 #[serde(rename_all = "snake_case", tag = "about")]
 pub enum Question {
     Permission {
-        kind: Kind,
+        kind: ActionKind,
         subject: String,
         why: String,
         change: Option<FileChange>,

@@ -29,15 +29,15 @@ mod tools;
 mod work;
 
 pub use budget::Budget;
-pub use engine::{Answer, Assignment, Command, Engine, Models, Setup};
+pub use engine::{Answer, Assignment, Command, Engine, Setup};
 pub use event::{Ending, Event, FileChange, Question, Summary, Topic};
 pub use extras::{Extras, Hook, OutsideTool, Skill, memory};
 pub use guards::Guard;
-pub use judge::{Allowance, Allowances, Boot, GateSettings, Judge, needed_allowances};
+pub use judge::{Allowances, GateSettings, Judge, needed_allowances};
 pub use ledger::original_of;
 pub use plan::{Plan, PlanStep};
-pub use policy::{Kind, Mode, Policy, Rule};
-pub use review::MOST_REVIEWERS;
+pub use policy::Policy;
+
 pub use session::{Direction, Listed, Session, State, Trace, Undone, changes_of, undo};
 pub use sight::{Lookout, MAP_BUDGET, Reader, Readings, Seen};
 pub use stack::Stack;

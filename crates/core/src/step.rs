@@ -46,7 +46,7 @@ impl Step<'_> {
                     Ok(self.check().await?)
                 }
                 Ok(Call::Blocked { reason, allow }) => {
-                    self.turn.asks = allow.filter(|allow| allow.parse::<crate::Allowance>().is_ok());
+                    self.turn.asks = allow.filter(|allow| allow.parse::<forge_config::Allowance>().is_ok());
                     self.turn.ending = Some(Ending::Blocked { reason });
                     Ok("The user has been told.".into())
                 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
+use forge_config::Mode;
 use forge_host::Git;
 use forge_seam::{CheckName, Digest, Fault, Finding, Outcome, RepoPath, Report, Status, Tree, not_in};
 use tokio_util::task::AbortOnDropHandle;
@@ -14,7 +15,7 @@ use crate::judge::Baseline;
 use crate::ledger::Ledger;
 use crate::session::History;
 use crate::tools::Toolbox;
-use crate::{Judge, Lookout, MAP_BUDGET, Mode, Setup, Topic, feedback};
+use crate::{Judge, Lookout, MAP_BUDGET, Setup, Topic, feedback};
 
 /// The outline in the briefing shows all of a smaller repo.
 pub const FEWEST_FILES_TO_MAP: usize = 20;

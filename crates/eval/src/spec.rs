@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use forge_core::Allowance;
+use forge_config::Allowance;
 use forge_seam::{Fault, RepoPath, Scope};
 use serde::{Deserialize, Serialize};
 

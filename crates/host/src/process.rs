@@ -8,6 +8,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
+use forge_config::Permit;
 use forge_seam::Priority;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
@@ -17,7 +18,7 @@ use tokio::time::timeout;
 
 use crate::capture::Capture;
 use crate::secrets::secret_variables;
-use crate::{Permit, Role, Sandbox, reaper};
+use crate::{Role, Sandbox, reaper};
 
 /// How long a child gets between the request to end and being killed.
 const GRACE: Duration = Duration::from_millis(500);

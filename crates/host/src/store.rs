@@ -1,17 +1,10 @@
 //! File contents kept by their hash, outside the repo.
 
-use std::fs;
-use std::io;
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
+use std::{fs, io};
 
 use forge_seam::{Contents, Digest, Entry, RepoPath};
-
-/// Creates `path` and its parents so that only the user can enter them.
-pub fn private_folder(path: &Path) -> io::Result<()> {
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
-}
 
 #[derive(Clone)]
 pub struct Store {
@@ -20,7 +13,7 @@ pub struct Store {
 
 impl Store {
     pub fn open(folder: PathBuf) -> io::Result<Self> {
-        private_folder(&folder)?;
+        crate::private_folder(&folder)?;
         Ok(Self { folder })
     }
 

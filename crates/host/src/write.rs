@@ -56,16 +56,6 @@ pub(crate) fn swap(path: &Path, expected: Option<&[u8]>, content: Option<&[u8]>)
     Ok(())
 }
 
-/// Writes one of forge's own files whole, readable by the user alone.
-pub fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    crate::private_folder(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(content)?;
-    draft.persist(path)?;
-    Ok(())
-}
-
 /// Removes the drafts that a forge which was killed in the middle of a write has left in `folder`.
 pub(crate) fn remove_drafts(folder: &Path) {
     const RANDOM_LETTERS: usize = 6;

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use forge_config::ModelProfile;
 use futures::StreamExt;
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
@@ -13,7 +14,7 @@ use crate::assemble::Assembly;
 use crate::transport::Transport;
 use crate::window::{Survey, survey};
 use crate::wire::Dialect;
-use crate::{Delta, Finish, Listener, Model, ModelError, Profile, Reply, Request, leaked, provider_at, tokens_in};
+use crate::{Delta, Finish, Listener, Model, ModelError, Reply, Request, leaked, provider_at, tokens_in};
 
 const RETRY_WAITS: [Duration; 4] =
     [Duration::from_millis(500), Duration::from_secs(2), Duration::from_secs(6), Duration::from_secs(20)];
@@ -33,7 +34,7 @@ pub struct Endpoint {
 impl Endpoint {
     /// The names of the chat models that the server offers, in its order.
     pub async fn models(&self) -> Result<Vec<String>, ModelError> {
-        let transport = Transport::new(self, &Profile::default())?;
+        let transport = Transport::new(self, &ModelProfile::default())?;
         let listing: Result<Value, _> = transport.client(Arc::default()).models().list_byot().await;
         let listing = listing.map_err(|error| transport.explain(error))?;
         let names = listing["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
@@ -47,7 +48,7 @@ pub struct Client {
     transport: Transport,
     base_url: String,
     model: String,
-    profile: Profile,
+    profile: ModelProfile,
     dialect: Mutex<Dialect>,
     /// Taken after the first reply, since Ollama loads a model only then.
     survey: OnceLock<Survey>,
@@ -55,8 +56,8 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(endpoint: &Endpoint, model: &str, profile: Profile) -> Result<Self, ModelError> {
-        let profile = profile.completed(&endpoint.base_url, model);
+    pub fn new(endpoint: &Endpoint, model: &str, profile: ModelProfile) -> Result<Self, ModelError> {
+        let profile = crate::profile::completed(profile, &endpoint.base_url, model);
         Ok(Self {
             transport: Transport::new(endpoint, &profile)?,
             base_url: endpoint.base_url.clone(),
@@ -73,7 +74,7 @@ impl Client {
     }
 
     async fn attempt(&self, body: &Value, listener: Listener<'_>) -> Result<Reply, ModelError> {
-        let mut limit = self.profile.first_token_limit();
+        let mut limit = crate::profile::first_token_limit(&self.profile);
         let mut deadline = Instant::now() + limit;
         let silent =
             |limit: Duration| ModelError::Interrupted(format!("the model was silent for {} s", limit.as_secs()));
@@ -91,7 +92,7 @@ impl Client {
                 listener(delta);
             })?;
             if has_news {
-                limit = self.profile.idle_limit();
+                limit = crate::profile::idle_limit(&self.profile);
                 deadline = Instant::now() + limit;
             } else if Instant::now() > deadline {
                 return Err(silent(limit));
@@ -136,6 +137,10 @@ impl Client {
 
 #[async_trait]
 impl Model for Client {
+    fn name(&self) -> String {
+        self.model.clone()
+    }
+
     fn label(&self) -> String {
         format!("{} at {}", self.model, self.base_url)
     }
@@ -167,7 +172,7 @@ impl Model for Client {
                         reply.text.is_empty() && reply.calls.is_empty() && (written || !reply.reasoning.is_empty());
                     if reply.finish == Finish::Complete || !has_only_thought {
                         for (usage, price) in reply.usage.iter_mut().zip(&self.profile.price) {
-                            usage.microdollars = price.microdollars(*usage);
+                            usage.microdollars = crate::profile::microdollars(&price, *usage);
                         }
                         return Ok(Reply { author: self.label(), ..reply });
                     }

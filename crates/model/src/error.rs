@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use forge_seam::{Fault, FaultKind};
 use serde_json::Value;
 
 /// How servers say that a request is too long.
@@ -109,5 +110,11 @@ fn message_in(body: &Value) -> Option<String> {
             places.into_iter().find_map(message_in).or_else(|| (!fields.is_empty()).then(|| body.to_string()))
         }
         _ => None,
+    }
+}
+
+impl From<ModelError> for Fault {
+    fn from(error: ModelError) -> Self {
+        Self::new(error.to_string(), error.remedy()).of_kind(FaultKind::Model)
     }
 }

@@ -25,6 +25,10 @@ impl Fallback {
 
 #[async_trait]
 impl Model for Fallback {
+    fn name(&self) -> String {
+        self.current().name()
+    }
+
     fn label(&self) -> String {
         self.current().label()
     }

@@ -1,11 +1,13 @@
 //! The chat client: streaming from any OpenAI-compatible server, retries, finding a model, record and replay.
 
 mod assemble;
+mod choice;
 mod client;
 mod conversation;
 mod discover;
 mod error;
 mod fallback;
+mod keys;
 mod leaked;
 mod profile;
 mod recording;
@@ -17,22 +19,26 @@ mod wire;
 
 use async_trait::async_trait;
 
+pub use choice::{Choice, Connection, KEY_VARIABLE, ModelChooser, Models};
 pub use client::{Client, Endpoint};
 pub use conversation::{Delta, Finish, Message, Reply, Request, ToolCall, ToolSpec, Usage, tokens_in};
 pub use discover::{Found, LOCAL_SERVERS, PROVIDERS, Provider, find_local, origin_of, provider_at};
 pub use error::ModelError;
 pub use fallback::Fallback;
-pub use profile::{EditTool, Profile, merge};
+pub use keys::{KeyPlace, Keys};
 pub use recording::{Recorder, Replay};
-pub use transport::is_loopback;
 
 /// Hears a reply while it arrives.
 pub type Listener<'a> = &'a mut (dyn FnMut(Delta<'_>) + Send);
 
 #[async_trait]
 pub trait Model: Send + Sync {
-    /// How to name it to a person.
-    fn label(&self) -> String;
+    fn name(&self) -> String;
+
+    /// Its name, with where it is.
+    fn label(&self) -> String {
+        self.name()
+    }
 
     /// The size of its context in tokens, once that is known.
     fn window(&self) -> Option<u64> {

@@ -44,6 +44,10 @@ impl Recorder {
 
 #[async_trait]
 impl Model for Recorder {
+    fn name(&self) -> String {
+        self.model.name()
+    }
+
     fn label(&self) -> String {
         self.model.label()
     }
@@ -81,7 +85,7 @@ impl Replay {
 
 #[async_trait]
 impl Model for Replay {
-    fn label(&self) -> String {
+    fn name(&self) -> String {
         format!("a recording of {}", self.model)
     }
 

@@ -1,7 +1,6 @@
 //! The HTTP layer under async-openai. It keeps what that crate would lose: the status and body of a
 //! refusal, and whether a stream was closed on purpose.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
@@ -9,12 +8,13 @@ use std::time::{Duration, SystemTime};
 use async_openai::config::Config;
 use async_openai::error::OpenAIError;
 use async_openai::middleware::HttpRequestFactory;
+use forge_config::ModelProfile;
 use futures::{StreamExt, TryStreamExt, stream};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::{Body, Response};
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::{Endpoint, ModelError, Profile};
+use crate::{Endpoint, ModelError};
 
 #[derive(Clone)]
 pub(crate) struct Transport {
@@ -25,14 +25,14 @@ pub(crate) struct Transport {
 }
 
 impl Transport {
-    pub fn new(endpoint: &Endpoint, profile: &Profile) -> Result<Self, ModelError> {
+    pub fn new(endpoint: &Endpoint, profile: &ModelProfile) -> Result<Self, ModelError> {
         let base_url = endpoint.base_url.trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
-        let mut http = reqwest::Client::builder().connect_timeout(profile.connect_limit());
+        let mut http = reqwest::Client::builder().connect_timeout(crate::profile::connect_limit(&profile));
         if base_url.starts_with("http://") {
             // Loading the system's certificates is most of the time to the first request.
             http = http.tls_certs_only([]);
         }
-        if is_loopback(&base_url) {
+        if forge_config::is_loopback(&base_url) {
             http = http.no_proxy();
         }
         let http = http.build().map_err(|error| unreachable(&base_url, &error))?;
@@ -161,14 +161,6 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
     let until = || Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
     text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(until)
-}
-
-/// Whether `url` names this machine.
-pub fn is_loopback(url: &str) -> bool {
-    let host = reqwest::Url::parse(url)
-        .ok()
-        .and_then(|url| url.host_str().map(|host| host.trim_matches(['[', ']']).to_owned()));
-    host.is_some_and(|host| host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback()))
 }
 
 fn unreachable(url: &str, error: &reqwest::Error) -> ModelError {

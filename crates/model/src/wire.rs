@@ -1,9 +1,9 @@
 //! The body of a chat completions request, in the dialect that the server has shown it speaks.
 
+use forge_config::{CapField, ModelProfile, merge};
 use serde_json::{Map, Value, json};
 
-use crate::profile::{CapField, merge};
-use crate::{Message, Profile, Reply, Request, ToolCall, ToolSpec};
+use crate::{Message, Reply, Request, ToolCall, ToolSpec};
 
 const CALLS_IN_TEXT: &str = "# Tools\nTo call a tool, write this, outside any code fence, and then stop:\n\
     <tool_call>{\"name\": \"TOOL\", \"arguments\": {\"NAME\": \"VALUE\"}}</tool_call>\nThe tools:";
@@ -38,7 +38,7 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    pub fn of(profile: &Profile) -> Self {
+    pub fn of(profile: &ModelProfile) -> Self {
         let (calls_in_text, cap_field) = (profile.text_calls == Some(true), profile.cap_field.unwrap_or_default());
         Self { calls_in_text, cap_field, ..Self::default() }
     }
@@ -74,7 +74,13 @@ impl Dialect {
     }
 
     /// `label` is that of the model: what only its maker understands goes to no other.
-    pub fn body(&self, (model, label): (&str, &str), profile: &Profile, request: Request, cap: Option<u64>) -> Value {
+    pub fn body(
+        &self,
+        (model, label): (&str, &str),
+        profile: &ModelProfile,
+        request: Request,
+        cap: Option<u64>,
+    ) -> Value {
         let mut messages: Vec<Value> = Vec::new();
         for message in request.messages {
             let next = self.message(message, label, request.tools);
@@ -96,7 +102,7 @@ impl Dialect {
             body["tools"] = request.tools.iter().map(|tool| json!({"type": "function", "function": tool})).collect();
         }
         cap.into_iter().for_each(|cap| body[self.cap_name()] = cap.into());
-        merge(&mut body, profile.fields(request.harder));
+        merge(&mut body, crate::profile::fields(profile, request.harder));
         body.as_object_mut().into_iter().for_each(|fields| self.strike_refused(fields));
         body
     }

@@ -4,8 +4,8 @@ mod addresses;
 mod mcp;
 mod web;
 
-pub use mcp::McpServer;
-pub use web::Web;
+pub use mcp::connect_mcp;
+pub use web::web_tools;
 
 /// An error with its causes, since the outermost seldom says what happened.
 fn explained(error: &(dyn std::error::Error + 'static)) -> String {

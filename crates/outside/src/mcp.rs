@@ -1,11 +1,12 @@
 //! The MCP client.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use forge_config::McpServer;
 use forge_core::OutsideTool;
 use forge_host::{Child, Launcher, Program, clip};
 use forge_model::ToolSpec;
@@ -13,7 +14,6 @@ use rmcp::model::{CallToolRequestParams, ContentBlock, ResourceContents};
 use rmcp::service::{RoleClient, RunningService, ServiceError, ServiceExt};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tokio::time::timeout;
 
@@ -22,27 +22,6 @@ use crate::explained;
 const LONGEST_DESCRIPTION: usize = 600;
 /// What the strictest providers accept.
 const LONGEST_NAME: usize = 64;
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct McpServer {
-    /// A server on standard input and output, started in the repo's root.
-    pub command: Option<String>,
-    /// Its arguments.
-    pub args: Vec<String>,
-    /// Its environment variables.
-    pub env: BTreeMap<String, String>,
-    /// A server on streamable HTTP. There is no OAuth.
-    pub url: Option<String>,
-    /// Its HTTP headers.
-    pub headers: BTreeMap<String, String>,
-    /// The tools to offer; all by default.
-    pub tools: Option<Vec<String>>,
-    /// How long to wait for its start; 30 by default.
-    pub start_seconds: Option<u32>,
-    /// How long to wait for a call; 120 by default.
-    pub call_seconds: Option<u32>,
-}
 
 struct Connection {
     name: String,
@@ -58,82 +37,79 @@ struct McpTool {
     is_read_only: bool,
 }
 
-impl McpServer {
-    /// Gives its tools, each named `mcp__NAME__TOOL`.
-    pub async fn connect(
-        &self,
-        name: &str,
-        root: &Path,
-        launcher: &Launcher,
-    ) -> Result<Vec<Arc<dyn OutsideTool>>, String> {
-        let seconds = self.start_seconds.unwrap_or(30);
-        let starting = async {
-            let (client, _child) = self.open(root, launcher).await?;
-            let tools = client.list_all_tools().await.map_err(|error| explained(&error))?;
-            let deadline = Duration::from_secs(self.call_seconds.unwrap_or(120).into());
-            Ok::<_, String>((Arc::new(Connection { name: name.into(), client, deadline, _child }), tools))
-        };
-        let started = timeout(Duration::from_secs(seconds.into()), starting).await;
-        let (connection, mut tools) = started.map_err(|_| format!("it did not answer within {seconds} s"))??;
-        if let Some(missing) = self.tools.iter().flatten().find(|wanted| tools.iter().all(|tool| tool.name != **wanted))
-        {
-            return Err(format!("it has no tool `{missing}`"));
-        }
-        tools.retain(|tool| self.tools.as_ref().is_none_or(|wanted| wanted.iter().any(|name| *name == tool.name)));
-        let mut taken = BTreeSet::new();
-        let offer = |tool: rmcp::model::Tool| {
-            let spelt = unique_name(&format!("mcp__{name}__{}", tool.name), &mut taken);
-            let (description, mut parameters) =
-                (tool.description.as_deref().unwrap_or_default(), tool.schema_as_json_value());
-            // Strict servers refuse the one, and ask for the other.
-            parameters.as_object_mut().into_iter().for_each(|schema| {
-                schema.remove("$schema");
-                schema.entry("properties").or_insert(Map::new().into());
-            });
-            let spec = ToolSpec { name: spelt, description: clip(description, LONGEST_DESCRIPTION), parameters };
-            let is_read_only = tool.annotations.as_ref().and_then(|notes| notes.read_only_hint) == Some(true);
-            Arc::new(McpTool { connection: connection.clone(), own_name: tool.name.into(), spec, is_read_only }) as _
-        };
-        Ok(tools.into_iter().map(offer).collect())
+/// Gives its tools, each named `mcp__NAME__TOOL`.
+pub async fn connect_mcp(
+    server: &McpServer,
+    name: &str,
+    root: &Path,
+    launcher: &Launcher,
+) -> Result<Vec<Arc<dyn OutsideTool>>, String> {
+    let seconds = server.start_seconds.unwrap_or(30);
+    let starting = async {
+        let (client, _child) = open(server, root, launcher).await?;
+        let tools = client.list_all_tools().await.map_err(|error| explained(&error))?;
+        let deadline = Duration::from_secs(server.call_seconds.unwrap_or(120).into());
+        Ok::<_, String>((Arc::new(Connection { name: name.into(), client, deadline, _child }), tools))
+    };
+    let started = timeout(Duration::from_secs(seconds.into()), starting).await;
+    let (connection, mut tools) = started.map_err(|_| format!("it did not answer within {seconds} s"))??;
+    if let Some(missing) = server.tools.iter().flatten().find(|wanted| tools.iter().all(|tool| tool.name != **wanted)) {
+        return Err(format!("it has no tool `{missing}`"));
     }
+    tools.retain(|tool| server.tools.as_ref().is_none_or(|wanted| wanted.iter().any(|name| *name == tool.name)));
+    let mut taken = BTreeSet::new();
+    let offer = |tool: rmcp::model::Tool| {
+        let spelt = unique_name(&format!("mcp__{name}__{}", tool.name), &mut taken);
+        let (description, mut parameters) =
+            (tool.description.as_deref().unwrap_or_default(), tool.schema_as_json_value());
+        // Strict servers refuse the one, and ask for the other.
+        parameters.as_object_mut().into_iter().for_each(|schema| {
+            schema.remove("$schema");
+            schema.entry("properties").or_insert(Map::new().into());
+        });
+        let spec = ToolSpec { name: spelt, description: clip(description, LONGEST_DESCRIPTION), parameters };
+        let is_read_only = tool.annotations.as_ref().and_then(|notes| notes.read_only_hint) == Some(true);
+        Arc::new(McpTool { connection: connection.clone(), own_name: tool.name.into(), spec, is_read_only }) as _
+    };
+    Ok(tools.into_iter().map(offer).collect())
+}
 
-    async fn open(
-        &self,
-        root: &Path,
-        launcher: &Launcher,
-    ) -> Result<(RunningService<RoleClient, ()>, Option<Child>), String> {
-        match (&self.command, &self.url) {
-            (Some(command), None) => {
-                let mut program = Program::new(std::iter::once(command).chain(&self.args), root);
-                program.env.extend(self.env.clone());
-                let (mut child, stdin, stdout) =
-                    launcher.start(&program).map_err(|error| format!("cannot start `{command}`: {error}"))?;
-                let last_words = tokio::spawn(child.last_words());
-                match ().serve((stdout, stdin)).await {
-                    Ok(client) => Ok((client, Some(child))),
-                    Err(error) => {
-                        let said = timeout(Duration::from_secs(1), last_words).await.ok().and_then(Result::ok);
-                        Err(said
-                            .filter(|said| !said.is_empty())
-                            .map_or(explained(&error), |said| format!("it ended, saying: {}", clip(&said, 400))))
-                    }
+async fn open(
+    server: &McpServer,
+    root: &Path,
+    launcher: &Launcher,
+) -> Result<(RunningService<RoleClient, ()>, Option<Child>), String> {
+    match (&server.command, &server.url) {
+        (Some(command), None) => {
+            let mut program = Program::new(std::iter::once(command).chain(&server.args), root);
+            program.env.extend(server.env.clone());
+            let (mut child, stdin, stdout) =
+                launcher.start(&program).map_err(|error| format!("cannot start `{command}`: {error}"))?;
+            let last_words = tokio::spawn(child.last_words());
+            match ().serve((stdout, stdin)).await {
+                Ok(client) => Ok((client, Some(child))),
+                Err(error) => {
+                    let said = timeout(Duration::from_secs(1), last_words).await.ok().and_then(Result::ok);
+                    Err(said
+                        .filter(|said| !said.is_empty())
+                        .map_or(explained(&error), |said| format!("it ended, saying: {}", clip(&said, 400))))
                 }
             }
-            (None, Some(url)) => {
-                let header = |(name, value): (&String, &String)| {
-                    name.parse().ok().zip(value.parse().ok()).ok_or(format!("`{name}` is no valid header"))
-                };
-                let headers = self.headers.iter().map(header).collect::<Result<_, _>>()?;
-                let config = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers);
-                Ok((
-                    ().serve(StreamableHttpClientTransport::from_config(config))
-                        .await
-                        .map_err(|error| clip(&explained(&error), 400))?,
-                    None,
-                ))
-            }
-            _ => Err("it needs either `command` or `url`".into()),
         }
+        (None, Some(url)) => {
+            let header = |(name, value): (&String, &String)| {
+                name.parse().ok().zip(value.parse().ok()).ok_or(format!("`{name}` is no valid header"))
+            };
+            let headers = server.headers.iter().map(header).collect::<Result<_, _>>()?;
+            let config = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers);
+            Ok((
+                ().serve(StreamableHttpClientTransport::from_config(config))
+                    .await
+                    .map_err(|error| clip(&explained(&error), 400))?,
+                None,
+            ))
+        }
+        _ => Err("it needs either `command` or `url`".into()),
     }
 }
 

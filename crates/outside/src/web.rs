@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use forge_config::Web;
 use forge_core::OutsideTool;
 use forge_host::clip;
 use forge_model::ToolSpec;
+use reqwest::StatusCode;
 use reqwest::header::{CONTENT_TYPE, LOCATION};
-use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use url::Url;
 
@@ -22,26 +23,38 @@ const LARGEST_BODY: usize = 5 << 20;
 const PAGE: usize = 8000;
 const MOST_RESULTS: usize = 8;
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Web {
-    /// Offer `web_fetch`.
-    pub fetch: bool,
-    /// The address of a SearXNG, for `web_search`.
-    pub searxng: Option<String>,
-    /// The private addresses that may be reached, each `HOST` or `HOST:PORT`.
-    pub allow_private: Vec<String>,
+#[derive(Clone)]
+struct Client(Web);
+struct Fetch(Client);
+struct Search(Client, String);
+
+enum GetError {
+    Status(Url, StatusCode),
+    Other(String),
 }
 
-struct Fetch(Web);
-struct Search(Web, String);
-
-impl Web {
-    pub fn tools(&self) -> Vec<Arc<dyn OutsideTool>> {
-        let fetch = self.fetch.then(|| Arc::new(Fetch(self.clone())) as Arc<dyn OutsideTool>);
-        fetch.into_iter().chain(self.searxng.clone().map(|url| Arc::new(Search(self.clone(), url)) as _)).collect()
+impl From<String> for GetError {
+    fn from(why: String) -> Self {
+        Self::Other(why)
     }
+}
 
+impl From<GetError> for String {
+    fn from(error: GetError) -> Self {
+        match error {
+            GetError::Status(url, status) => format!("{url} answered {status}"),
+            GetError::Other(why) => why,
+        }
+    }
+}
+
+pub fn web_tools(settings: &Web) -> Vec<Arc<dyn OutsideTool>> {
+    let client = Client(settings.clone());
+    let fetch = settings.fetch.then(|| Arc::new(Fetch(client.clone())) as Arc<dyn OutsideTool>);
+    fetch.into_iter().chain(settings.searxng.clone().map(|url| Arc::new(Search(client, url)) as _)).collect()
+}
+
+impl Client {
     /// The addresses of `url`, if it may be reached.
     async fn vet(&self, url: &Url) -> Result<Vec<SocketAddr>, String> {
         let place =
@@ -53,7 +66,7 @@ impl Web {
         let addresses: Vec<SocketAddr> = found.collect();
         let is_allowed =
             |entry: &String| entry.eq_ignore_ascii_case(host) || entry.eq_ignore_ascii_case(&format!("{host}:{port}"));
-        if !addresses.iter().all(|address| is_public(address.ip())) && !self.allow_private.iter().any(is_allowed) {
+        if !addresses.iter().all(|address| is_public(address.ip())) && !self.0.allow_private.iter().any(is_allowed) {
             return Err(format!(
                 "refused: {host}:{port} is a private address. Only the user can allow it, in `web.allow_private`"
             ));
@@ -62,7 +75,7 @@ impl Web {
     }
 
     /// The media type and the body. Each hop is vetted, and is made to the very addresses that were.
-    async fn get(&self, mut url: Url) -> Result<(String, String), String> {
+    async fn get(&self, mut url: Url) -> Result<(String, String), GetError> {
         let failed = |error: reqwest::Error| explained(&error);
         for _ in 0..=MOST_REDIRECTS {
             let addresses = self.vet(&url).await?;
@@ -81,7 +94,7 @@ impl Web {
                 url = url.join(&location).map_err(|error| format!("it redirects to a faulty address: {error}"))?;
                 continue;
             } else if !response.status().is_success() {
-                return Err(format!("{url} answered {}", response.status()));
+                return Err(GetError::Status(url, response.status()));
             }
             while body.len() < LARGEST_BODY
                 && let Some(chunk) = response.chunk().await.map_err(failed)?
@@ -89,12 +102,12 @@ impl Web {
                 body.extend(chunk);
             }
             return if body.contains(&0) {
-                Err(format!("{url} is not text"))
+                Err(format!("{url} is not text").into())
             } else {
                 Ok((kind, String::from_utf8_lossy(&body).into()))
             };
         }
-        Err(format!("it redirects more than {MOST_REDIRECTS} times"))
+        Err(format!("it redirects more than {MOST_REDIRECTS} times").into())
     }
 }
 
@@ -155,12 +168,11 @@ impl OutsideTool for Search {
         let address = format!("{}/search", self.1.trim_end_matches('/').trim_end_matches("/search"));
         let url = Url::parse_with_params(&address, [("q", text_argument(&arguments, "query")?), ("format", "json")]);
         let answer = self.0.get(url.map_err(|error| format!("`web.searxng` is no address: {error}"))?).await;
-        let hint = |why: String| {
-            if why.contains("answered 403") {
-                format!("{why}. The user must add `json` to SearXNG's `search.formats`")
-            } else {
-                why
+        let hint = |error: GetError| match error {
+            GetError::Status(_, StatusCode::FORBIDDEN) => {
+                String::from(error) + ". The user must add `json` to SearXNG's `search.formats`"
             }
+            error => error.into(),
         };
         let found: Value =
             serde_json::from_str(&answer.map_err(hint)?.1).map_err(|_| "SearXNG did not answer in JSON")?;

@@ -12,20 +12,19 @@ use agent_client_protocol::v1::schema::{
     McpServer, NewSessionRequest, PromptCapabilities, PromptRequest, SessionId, SetSessionModeRequest,
 };
 use agent_client_protocol::{Agent, Error, Stdio, on_receive_notification, on_receive_request};
+use forge_config::{ModelOptions, SessionOptions};
 use forge_seam::Fault;
 use tokio::sync::mpsc;
 
-use crate::exit::{Exit, Failure};
-use crate::model::ModelArgs;
-use crate::terms::Terms;
+use crate::exit::Exit;
 use session::{Hosted, Order};
 
 #[derive(clap::Args)]
 pub struct AcpArgs {
     #[command(flatten)]
-    pub model: ModelArgs,
+    pub model: ModelOptions,
     #[command(flatten)]
-    pub terms: Terms,
+    pub terms: SessionOptions,
 }
 
 #[derive(Clone, Default)]
@@ -42,11 +41,11 @@ impl Sessions {
     }
 }
 
-fn error_for(failure: Failure) -> Error {
+fn error_for(failure: Fault) -> Error {
     Error::new(Error::internal_error().code, failure.in_a_line())
 }
 
-pub async fn acp(args: AcpArgs) -> Result<Exit, Failure> {
+pub async fn acp(args: AcpArgs) -> Result<Exit, Fault> {
     let (args, sessions) = (Arc::new(args), Sessions::default());
     let [opened, prompted, switched, cancelled] = [(); 4].map(|()| sessions.clone());
     let agent = Agent
@@ -104,7 +103,7 @@ pub async fn acp(args: AcpArgs) -> Result<Exit, Failure> {
     Ok(Exit::Green)
 }
 
-fn servers(given: Vec<McpServer>) -> BTreeMap<String, forge_outside::McpServer> {
+fn servers(given: Vec<McpServer>) -> BTreeMap<String, forge_config::McpServer> {
     let ours = |server| match server {
         McpServer::Stdio(server) => {
             let (command, env) = (
@@ -113,12 +112,12 @@ fn servers(given: Vec<McpServer>) -> BTreeMap<String, forge_outside::McpServer> 
             );
             Some((
                 server.name,
-                forge_outside::McpServer { command, args: server.args, env: env.collect(), ..Default::default() },
+                forge_config::McpServer { command, args: server.args, env: env.collect(), ..Default::default() },
             ))
         }
         McpServer::Http(server) => {
             let headers = server.headers.into_iter().map(|one| (one.name, one.value)).collect();
-            Some((server.name, forge_outside::McpServer { url: Some(server.url), headers, ..Default::default() }))
+            Some((server.name, forge_config::McpServer { url: Some(server.url), headers, ..Default::default() }))
         }
         _ => None,
     };

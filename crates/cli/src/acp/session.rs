@@ -10,22 +10,19 @@ use agent_client_protocol::v1::schema::{
 };
 use agent_client_protocol::v1::{ConnectionTo, Responder};
 use agent_client_protocol::{Client, Error};
-use forge_core::{
-    Answer, Assignment, Command, Direction, Ending, Engine, Event, Mode, Plan, Question, Session, Summary,
-};
-use forge_outside::McpServer;
+use forge_config::{McpServer, Mode, SessionOptions};
+use forge_core::{Answer, Assignment, Command, Direction, Ending, Engine, Event, Plan, Question, Session, Summary};
+use forge_seam::Fault;
 use futures::future::{BoxFuture, FutureExt, OptionFuture};
 use tokio::sync::mpsc;
 
 use super::updates::{Updates, said, text_of};
 use super::{AcpArgs, error_for};
 use crate::commands::run::{checked_task, exit_for};
-use crate::exit::Failure;
 use crate::launch::Launch;
-use crate::model::Wishes;
 use crate::repo::Repo;
 use crate::report::{self, Surface};
-use crate::terms::{StandingLeave, Terms};
+use crate::terms::StandingLeave;
 
 const COMMANDS: [(&str, &str); 3] =
     [("gate", "Run the gate now"), ("undo", "Take back the last turn's changes"), ("redo", "Bring them back")];
@@ -72,12 +69,13 @@ impl Hosted {
         args: &AcpArgs,
         servers: BTreeMap<String, McpServer>,
         editor: ConnectionTo<Client>,
-    ) -> Result<Self, Failure> {
+    ) -> Result<Self, Fault> {
         let repo = Repo::find(folder)?;
-        let (wishes, session) = (Wishes::new(&args.model, &repo)?, Session::new(&repo.state()));
-        let (models, updates) = (wishes.connect().await?, Updates::new(&repo.root));
+        let (chooser, session) = (repo.models(&args.model)?, Session::new(&repo.state()));
+        let (models, updates) = (chooser.connect().await?, Updates::new(&repo.root));
         let mut launch =
-            Launch::new(repo, wishes, models, Terms { attended: true, ..args.terms.clone() }, servers).await?;
+            Launch::new(repo, chooser, models, SessionOptions { attended: true, ..args.terms.clone() }, servers)
+                .await?;
         launch.setup()?;
         let (id, engine) = (SessionId::new(session.id.clone()), Engine::start(session));
         Ok(Self {
@@ -128,13 +126,13 @@ impl Hosted {
         self.turn.take().map(|turn| turn.respond(PromptResponse::new(reason)));
     }
 
-    fn start(&mut self, assignment: Assignment) -> Result<(), Failure> {
+    fn start(&mut self, assignment: Assignment) -> Result<(), Fault> {
         self.launch.repo = Repo::find(&self.launch.repo.root)?;
         self.engine.send(Command::Start(self.launch.setup()?, assignment));
         Ok(())
     }
 
-    async fn obey(&mut self, order: Order) -> Result<(), Failure> {
+    async fn obey(&mut self, order: Order) -> Result<(), Fault> {
         match order {
             busy @ Order::Prompt(..) if self.turn.is_some() => {
                 _ = busy.refuse(Error::invalid_request().data("a prompt is under way"))
@@ -147,7 +145,7 @@ impl Hosted {
                 let set = name
                     .parse()
                     .map(|mode| self.launch.set_mode(mode))
-                    .map_err(|why: &str| Error::invalid_params().data(why));
+                    .map_err(|why: String| Error::invalid_params().data(why));
                 responder.respond_with_result(set.map(|()| SetSessionModeResponse::new())).ok();
             }
             Order::Cancel => self.engine.send(Command::Interrupt),
@@ -155,7 +153,7 @@ impl Hosted {
         Ok(())
     }
 
-    async fn prompt(&mut self, text: String) -> Result<(), Failure> {
+    async fn prompt(&mut self, text: String) -> Result<(), Fault> {
         let direction = match text.as_str() {
             _ if std::mem::take(&mut self.awaits_words) => {
                 self.engine.send(Command::Answer(Answer::Words(text)));
@@ -172,7 +170,7 @@ impl Hosted {
         Ok(())
     }
 
-    fn hear(&mut self, event: Event) -> Result<(), Failure> {
+    fn hear(&mut self, event: Event) -> Result<(), Fault> {
         self.updates.of(&event).into_iter().for_each(|update| self.tell(update));
         match event {
             Event::Question(Question::Task { text }) => {
@@ -197,7 +195,7 @@ impl Hosted {
         Ok(())
     }
 
-    fn conclude(&mut self, summary: Summary) -> Result<(), Failure> {
+    fn conclude(&mut self, summary: Summary) -> Result<(), Fault> {
         (self.choice, self.awaits_words) = (None, false);
         match &summary.ending {
             Ending::Planned { plan } => {
@@ -233,7 +231,7 @@ impl Hosted {
     }
 
     /// With nothing chosen, the user has cancelled the turn.
-    fn decide(&mut self, matter: Matter, chosen: Option<PermissionOptionKind>) -> Result<(), Failure> {
+    fn decide(&mut self, matter: Matter, chosen: Option<PermissionOptionKind>) -> Result<(), Fault> {
         self.choice = None;
         let is_yes = matches!(chosen, Some(PermissionOptionKind::AllowOnce | PermissionOptionKind::AllowAlways));
         match matter {

@@ -7,7 +7,6 @@ use forge_core::{Judge, Lookout, Reader, Readings, Setup};
 use forge_seam::{Builder, Fault, PLAN_FILE, PRODUCT_VERSION, Product, Stage};
 
 use super::papers::Papers;
-use crate::exit::{Exit, Failure};
 use crate::repl::{NO, YES, is_one_of};
 use crate::report::{self, Spinner};
 
@@ -23,7 +22,7 @@ pub async fn ask(question: &str) -> Option<String> {
 }
 
 /// With a plan there already, `words` say how to change it.
-pub async fn draft(setup: &Setup, builder: &dyn Builder, papers: &mut Papers, words: &str) -> Result<(), Failure> {
+pub async fn draft(setup: &Setup, builder: &dyn Builder, papers: &mut Papers, words: &str) -> Result<(), Fault> {
     let (_spinner, stack) = (Spinner::announce("planning"), &setup.stack);
     let (tree, mut masker) = (stack.scan().await?, setup.masker.clone());
     masker.learn(stack.workspace.secrets(), &tree);
@@ -50,26 +49,26 @@ pub async fn draft(setup: &Setup, builder: &dyn Builder, papers: &mut Papers, wo
             papers.product.as_ref().map(|_| words),
         )
         .await;
-    let failed = |why| Failure {
-        exit: Exit::ModelFailed,
-        fault: Fault::new(
+    let failed = |why| {
+        Fault::new(
             format!("the planner failed: {why}"),
             format!("Try again with `forge build`, or write {PLAN_FILE} yourself."),
-        ),
+        )
+        .of_kind(forge_seam::FaultKind::Model)
     };
     Ok(papers.propose(product.map_err(failed)?)?)
 }
 
 /// Says whether all slices are approved now.
-pub async fn approve(setup: &Setup, builder: &dyn Builder, papers: &mut Papers, is_yes: bool) -> Result<bool, Failure> {
+pub async fn approve(setup: &Setup, builder: &dyn Builder, papers: &mut Papers, is_yes: bool) -> Result<bool, Fault> {
     let root = setup.stack.workspace.root();
     loop {
         let no_plan = || {
-            Failure::usage("this project has no plan yet", "Say what to build, as in: forge build \"a list of books\"")
+            Fault::usage("this project has no plan yet", "Say what to build, as in: forge build \"a list of books\"")
         };
         let product = papers.product.clone().ok_or_else(no_plan)?;
         let slices =
-            builder.ordered(&product).map_err(|why| Failure::usage(format!("{PLAN_FILE}: {why}"), "Mend it."))?;
+            builder.ordered(&product).map_err(|why| Fault::usage(format!("{PLAN_FILE}: {why}"), "Mend it."))?;
         let open: Vec<_> = slices.into_iter().filter(|slice| papers.stage(&slice.id).is_none()).collect();
         if open.is_empty() {
             return Ok(true);
@@ -85,7 +84,7 @@ pub async fn approve(setup: &Setup, builder: &dyn Builder, papers: &mut Papers, 
             true => Some("yes".into()),
         };
         // The user may have edited the file meanwhile.
-        *papers = Papers::read(root).map_err(Failure::misuse)?;
+        *papers = Papers::read(root).map_err(Fault::into_usage)?;
         match answer.filter(|answer| !is_one_of(answer, NO)).as_deref() {
             None => return Ok(false),
             Some("") => {}

@@ -7,19 +7,20 @@ mod scaffold;
 
 use std::path::{Path, PathBuf};
 
+use forge_config::RunOptions;
 use forge_core::{Assignment, Ending, Session, Setup, Summary};
 use forge_seam::{Builder, Fault, PROGRESS_FILE, Product, Slice, SliceWork, Stage, count};
 use futures::FutureExt;
 
-pub use scaffold::is_empty;
-
-use crate::commands::run::{self, WorkArgs, checked_task};
+use crate::commands::run::{self, checked_task};
 use crate::commands::{interruption, until_interrupted};
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::launch::Launch;
 use crate::repo::Repo;
 use crate::report;
 use papers::{Papers, digest_of_the_code};
+
+pub use scaffold::is_empty;
 
 #[derive(clap::Args)]
 pub struct NewArgs {
@@ -38,10 +39,10 @@ pub struct BuildArgs {
     /// What it should do, in plain words
     pub description: Option<String>,
     #[command(flatten)]
-    pub work: WorkArgs,
+    pub work: RunOptions,
 }
 
-pub async fn new(start: &Path, NewArgs { template, dir, build: mut args }: NewArgs) -> Result<Exit, Failure> {
+pub async fn new(start: &Path, NewArgs { template, dir, build: mut args }: NewArgs) -> Result<Exit, Fault> {
     let (folder, description) = (start.join(dir), args.description.as_deref().map(checked_task).transpose()?);
     let planned = Papers::read(&folder)
         .ok()
@@ -64,7 +65,7 @@ pub async fn new(start: &Path, NewArgs { template, dir, build: mut args }: NewAr
 }
 
 /// What a conversation in an empty folder starts with.
-pub async fn guided(folder: &Path, work: WorkArgs) -> Result<Exit, Failure> {
+pub async fn guided(folder: &Path, work: RunOptions) -> Result<Exit, Fault> {
     let all = scaffold::templates()?;
     let line = |(adapter, number): (&std::sync::Arc<dyn forge_seam::StackAdapter>, usize)| {
         format!("  {number}. {:<10} {}\n", adapter.template().name(), adapter.template().about())
@@ -83,14 +84,14 @@ pub async fn guided(folder: &Path, work: WorkArgs) -> Result<Exit, Failure> {
     new(folder, NewArgs { template, dir: ".".into(), build: BuildArgs { description, work } }).await
 }
 
-pub async fn build(start: &Path, BuildArgs { description, work }: BuildArgs) -> Result<Exit, Failure> {
+pub async fn build(start: &Path, BuildArgs { description, work }: BuildArgs) -> Result<Exit, Fault> {
     let (repo, description) = (Repo::find(start)?, description.as_deref().map(checked_task).transpose()?);
     let (mut papers, mut launch) =
-        (Papers::read(&repo.root).map_err(Failure::misuse)?, run::launch(repo, &work).await?);
+        (Papers::read(&repo.root).map_err(Fault::into_usage)?, run::launch(repo, &work).await?);
     let (setup, root) = (launch.setup()?, launch.repo.root.clone());
     let Some(builder) = setup.stack.adapter.template().builder() else {
         let task = description
-            .ok_or_else(|| Failure::usage("this kind of project has no plan to build", "Use `forge run \"task\"`."))?;
+            .ok_or_else(|| Fault::usage("this kind of project has no plan to build", "Use `forge run \"task\"`."))?;
         return Ok(run::drive(&mut launch, Session::new(&setup.state), (Assignment::Task(task), None), &work).await?.0);
     };
     builder.obstacle(&setup.gate.options).map_or(Ok(()), Err)?;
@@ -168,7 +169,7 @@ struct Site<'a> {
 }
 
 impl Site<'_> {
-    async fn drive(&self, launch: &mut Launch, papers: &Papers, args: &WorkArgs) -> Result<(Exit, Summary), Failure> {
+    async fn drive(&self, launch: &mut Launch, papers: &Papers, args: &RunOptions) -> Result<(Exit, Summary), Fault> {
         let work = self.builder.assignment(self.product, self.slice)?;
         let task = self.task(&work, papers.progress.note.as_deref());
         // If there may be nothing left to do, the gate is asked before the model.
@@ -191,12 +192,12 @@ impl Site<'_> {
     }
 
     /// All of it, or nothing.
-    async fn generate(&self, papers: &mut Papers) -> Result<(), Failure> {
+    async fn generate(&self, papers: &mut Papers) -> Result<(), Fault> {
         let (stack, root) = (&self.setup.stack, self.setup.stack.workspace.root());
         let _lock =
             self.setup.state.try_lock()?.ok_or_else(|| Fault::new("another forge is working here", "Wait for it."))?;
         if commits::has_uncommitted_work(root)? {
-            return Err(Failure::usage(
+            return Err(Fault::usage(
                 "there are uncommitted changes, which the slice's commit would take in",
                 "Commit or stash them, and run `forge build`.",
             ));

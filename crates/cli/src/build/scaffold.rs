@@ -3,16 +3,14 @@
 use std::path::Path;
 use std::{fs, io};
 
+use forge_config::{Home, REPO_FILE};
 use forge_host::{Launcher, Workspace};
 use forge_seam::{Fault, RepoPath, StackAdapter};
 
 use super::commits::{commit, init};
 use crate::adapters::adapters;
-use crate::exit::Failure;
-use crate::home::Home;
-use crate::model::own_key_variable;
+use crate::repo::own_key_variable;
 use crate::report::{self, Spinner};
-use crate::settings::REPO_FILE;
 
 const SETTINGS: &str = "version = 1\nprofile = \"strict\"\n";
 
@@ -27,25 +25,25 @@ pub fn is_empty(folder: &Path) -> bool {
     fs::symlink_metadata(folder).is_err() || (has_no_files() && !has_history())
 }
 
-pub fn templates() -> Result<Vec<std::sync::Arc<dyn StackAdapter>>, Failure> {
+pub fn templates() -> Result<Vec<std::sync::Arc<dyn StackAdapter>>, Fault> {
     Ok(adapters(Launcher::new(own_key_variable()), &Home::find()?))
 }
 
 /// If it fails or is interrupted, the folder is left empty.
-pub async fn scaffold(name: &str, folder: &Path) -> Result<(), Failure> {
+pub async fn scaffold(name: &str, folder: &Path) -> Result<(), Fault> {
     let all = templates()?;
     let adapter = all.iter().find(|adapter| adapter.template().name().eq_ignore_ascii_case(name)).ok_or_else(|| {
         let names: Vec<&str> = all.iter().map(|adapter| adapter.template().name()).collect();
-        Failure::usage(format!("there is no template `{name}`"), format!("There are: {}.", names.join(", ")))
+        Fault::usage(format!("there is no template `{name}`"), format!("There are: {}.", names.join(", ")))
     })?;
     if !is_empty(folder) {
-        return Err(Failure::usage(
+        return Err(Fault::usage(
             format!("{} is not an empty folder", folder.display()),
             "Name one that is empty or does not exist.",
         ));
     }
     let unwritable = |error: io::Error| {
-        Failure::usage(format!("cannot write in {}: {error}", folder.display()), "Name another folder.")
+        Fault::usage(format!("cannot write in {}: {error}", folder.display()), "Name another folder.")
     };
     let root = fs::create_dir_all(folder).and_then(|()| folder.canonicalize()).map_err(unwritable)?;
     let mut files = adapter.template().files(&project_name(&root.file_name().unwrap_or_default().to_string_lossy()));

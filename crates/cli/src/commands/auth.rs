@@ -2,13 +2,12 @@
 
 use std::io::{IsTerminal, Read};
 
-use forge_model::{PROVIDERS, origin_of};
+use forge_config::{Home, Settings, variable};
+use forge_model::{KeyPlace, Keys, PROVIDERS, origin_of};
+use forge_seam::Fault;
 
-use crate::exit::{Exit, Failure};
-use crate::home::Home;
-use crate::keys::{Keys, Place};
+use crate::exit::Exit;
 use crate::report;
-use crate::settings::{Settings, variable};
 
 const LONGEST_KEY: u64 = 16 << 10;
 
@@ -31,12 +30,12 @@ pub enum AuthCommand {
     },
 }
 
-pub fn auth(command: Option<AuthCommand>) -> Result<Exit, Failure> {
+pub fn auth(command: Option<AuthCommand>) -> Result<Exit, Fault> {
     let home = Home::find()?;
     let mut keys = Keys::open(&home.keys())?;
-    let place = |place: &Place| match place {
-        Place::Keychain => "the keychain".to_owned(),
-        Place::File { .. } => home.keys().display().to_string(),
+    let place = |place: &KeyPlace| match place {
+        KeyPlace::Keychain => "the keychain".to_owned(),
+        KeyPlace::File { .. } => home.keys().display().to_string(),
     };
     let lines = match command.unwrap_or(AuthCommand::List) {
         AuthCommand::Set { server, file } => {
@@ -45,14 +44,16 @@ pub fn auth(command: Option<AuthCommand>) -> Result<Exit, Failure> {
         }
         AuthCommand::Remove { server } => {
             let origin = origin(server, &home)?;
-            vec![if keys.remove(&origin)? {
-                format!("Removed the key for {origin}.")
-            } else {
-                format!("No key is stored for {origin}.")
+            vec![match keys.remove(&origin)? {
+                Some(Ok(())) => format!("Removed the key for {origin}."),
+                Some(Err(why)) => {
+                    format!("forge no longer uses the key for {origin}, but the keychain may still hold it: {why}")
+                }
+                None => format!("No key is stored for {origin}."),
             }]
         }
         AuthCommand::List => {
-            let variables = PROVIDERS.iter().map(|provider| provider.key_variable).chain([crate::model::KEY_VARIABLE]);
+            let variables = PROVIDERS.iter().map(|provider| provider.key_variable).chain([forge_model::KEY_VARIABLE]);
             let model = Settings::of_user(&home.config, &[])?.model;
             let configured = [("api_key", model.api_key), ("key_command", model.key_command)].into_iter();
             let lines =
@@ -70,18 +71,18 @@ pub fn auth(command: Option<AuthCommand>) -> Result<Exit, Failure> {
     Ok(Exit::Green)
 }
 
-fn origin(server: Option<String>, home: &Home) -> Result<String, Failure> {
+fn origin(server: Option<String>, home: &Home) -> Result<String, Fault> {
     let server = server
         .or_else(|| variable("FORGE_BASE_URL"))
         .or(Settings::of_user(&home.config, &[])?.model.base_url)
         .unwrap_or_default();
     let provider = PROVIDERS.iter().find(|provider| provider.name.eq_ignore_ascii_case(&server));
     let names: Vec<String> = PROVIDERS.iter().map(|provider| provider.name.to_lowercase()).collect();
-    let unknown = || Failure::usage("no server is named", format!("Give its URL, or one of {}.", names.join(", ")));
+    let unknown = || Fault::usage("no server is named", format!("Give its URL, or one of {}.", names.join(", ")));
     origin_of(provider.map_or(&server, |provider| provider.base_url)).ok_or_else(unknown)
 }
 
-fn read_key(origin: &str) -> Result<String, Failure> {
+fn read_key(origin: &str) -> Result<String, Fault> {
     let text = if std::io::stdin().is_terminal() {
         let terminal = console::Term::stderr();
         terminal.write_str(&format!("Key for {origin}: ")).and_then(|()| terminal.read_secure_line())
@@ -90,5 +91,5 @@ fn read_key(origin: &str) -> Result<String, Failure> {
     };
     let key = text.unwrap_or_default().trim_start_matches('\u{feff}').trim().to_owned();
     let is_key = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_graphic());
-    if is_key { Ok(key) } else { Err(Failure::usage("that is no key", "Type or pipe in the key alone, on one line.")) }
+    if is_key { Ok(key) } else { Err(Fault::usage("that is no key", "Type or pipe in the key alone, on one line.")) }
 }

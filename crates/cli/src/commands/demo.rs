@@ -4,16 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
 
+use forge_config::{ModelOptions, RunOptions};
 use forge_core::{Assignment, Session};
-
-use forge_model::{Model, Replay};
+use forge_model::{Model, ModelChooser, Replay};
 use forge_seam::Fault;
 
-use super::run::WorkArgs;
 use super::{run, until_interrupted};
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::launch::Launch;
-use crate::model::{ModelArgs, Wishes};
 use crate::repo::Repo;
 use crate::report::{self, Spinner};
 
@@ -43,31 +41,31 @@ const FAULTS: &[(&str, &str)] = &[
 #[derive(clap::Args)]
 pub struct DemoArgs {
     #[command(flatten)]
-    pub model: ModelArgs,
+    pub model: ModelOptions,
     /// Use the recording even if a model is configured
     #[arg(long)]
     pub recorded: bool,
 }
 
-pub async fn demo(args: DemoArgs) -> Result<Exit, Failure> {
+pub async fn demo(args: DemoArgs) -> Result<Exit, Fault> {
     let folder = lay_out().map_err(|error| Fault::no_room("write the demo", error))?;
     let repo = Repo::find(&folder)?;
-    let wishes = Wishes::new(&args.model, &repo)?;
+    let chooser = repo.models(&args.model)?;
     report::note(&format!("A small broken project is now in {}", folder.display()));
-    if until_interrupted(install(&repo, &wishes)).await? == Exit::Interrupted {
+    if until_interrupted(install(&repo, &chooser)).await? == Exit::Interrupted {
         return Ok(Exit::Interrupted);
     }
-    let model = if wishes.name_a_model() && !args.recorded {
-        wishes.connect().await?
+    let model = if chooser.names_a_model() && !args.recorded {
+        chooser.connect().await?
     } else {
         report::note("The model's replies come from a recording; the edits and the gate are real.");
         report::note("To see a live model do it, set FORGE_BASE_URL and FORGE_MODEL.");
-        let replay: Arc<dyn Model> = Arc::new(Replay::parse(RECORDING).map_err(|error| Failure::model(&error))?);
-        (replay.into(), Default::default())
+        let replay: Arc<dyn Model> = Arc::new(Replay::parse(RECORDING)?);
+        replay.into()
     };
     let session = Session::new(&repo.state());
-    let mut launch = Launch::new(repo, wishes, model, Default::default(), Default::default()).await?;
-    Ok(run::drive(&mut launch, session, (Assignment::Task(TASK.into()), None), &WorkArgs::default()).await?.0)
+    let mut launch = Launch::new(repo, chooser, model, Default::default(), Default::default()).await?;
+    Ok(run::drive(&mut launch, session, (Assignment::Task(TASK.into()), None), &RunOptions::default()).await?.0)
 }
 
 fn lay_out() -> io::Result<PathBuf> {
@@ -83,8 +81,8 @@ fn lay_out() -> io::Result<PathBuf> {
     Ok(folder)
 }
 
-async fn install(repo: &Repo, wishes: &Wishes) -> Result<Exit, Failure> {
+async fn install(repo: &Repo, chooser: &ModelChooser) -> Result<Exit, Fault> {
     let _spinner = Spinner::start("installing its dependencies");
-    repo.stack(wishes.key_variables(), None)?.adapter.toolchain().install(&repo.root).await?;
+    repo.stack(chooser.key_variables(), None)?.adapter.toolchain().install(&repo.root).await?;
     Ok(Exit::Green)
 }

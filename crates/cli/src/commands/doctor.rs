@@ -3,26 +3,24 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use forge_config::{CheckOptions, ModelOptions, REPO_FILE};
 use forge_host::Git;
 use forge_model::{Client, Message, Model, Request, ToolSpec};
 use forge_seam::{Detected, Fault};
 
 use crate::base;
-use crate::exit::{Exit, Failure};
-use crate::model::{ModelArgs, Wishes};
+use crate::exit::Exit;
 use crate::repo::Repo;
 use crate::report::{self, Spinner};
-use crate::settings::REPO_FILE;
-use crate::terms::CheckArgs;
 
 const PATIENCE: Duration = Duration::from_secs(180);
 
-pub async fn doctor(start: &Path, args: ModelArgs) -> Result<Exit, Failure> {
+pub async fn doctor(start: &Path, args: ModelOptions) -> Result<Exit, Fault> {
     let repo = Repo::find(start)?;
-    let wishes = Wishes::new(&args, &repo)?;
-    let stack = repo.stack(wishes.key_variables(), None)?;
+    let chooser = repo.models(&args)?;
+    let stack = repo.stack(chooser.key_variables(), None)?;
     let fact = |topic: &str, found: String, why: &str| Detected { topic: topic.into(), found, why: why.into() };
-    let settings = repo.settings.gate_settings(&CheckArgs::default());
+    let settings = crate::settings::gate_settings(&repo.settings, &CheckOptions::default());
 
     let mut facts = Vec::new();
     if repo.detected {
@@ -37,7 +35,7 @@ pub async fn doctor(start: &Path, args: ModelArgs) -> Result<Exit, Failure> {
     let base = Git::at(&repo.root).map(|git| base::find(&git, None));
     facts.push(match base {
         Some(Ok(Some(base))) => fact("base", format!("{:.12}", base.commit), &base.why),
-        Some(Err(failure)) => fact("base", "not found".into(), &failure.fault.cause),
+        Some(Err(failure)) => fact("base", "not found".into(), &failure.cause),
         _ => fact("base", "none".into(), "with no commit to compare with, the additions of `forge gate` only warn"),
     });
     for file in [repo.root.join(REPO_FILE), repo.home.config.clone()] {
@@ -56,7 +54,7 @@ pub async fn doctor(start: &Path, args: ModelArgs) -> Result<Exit, Failure> {
     facts.push(fact("rules", Vec::from_iter(packs).join(", "), "`forge rules` says why"));
     let lessons = repo.state().lessons_file();
     facts.extend(lessons.exists().then(|| fact("lessons", lessons.display().to_string(), "part of the briefing")));
-    let ground = crate::launch::Ground::new(&repo, &repo.settings, &Default::default(), &wishes)?;
+    let ground = crate::launch::Ground::new(&repo, &repo.settings, &Default::default(), &chooser)?;
     let effect = if ground.is_sandboxed {
         "for a run's commands and checks"
     } else {
@@ -67,8 +65,8 @@ pub async fn doctor(start: &Path, args: ModelArgs) -> Result<Exit, Failure> {
     let obstacle = repo.nothing_to_run(&settings).or_else(|| stack.adapter.toolchain().obstacle(&repo.root));
     obstacle.iter().for_each(report::failure);
 
-    let choice = wishes.choose().await?;
-    let client = wishes.client(&choice.model, &choice.endpoint)?;
+    let choice = chooser.choose().await?;
+    let client = chooser.client(&choice.model, &choice.endpoint)?;
     report::facts(&[fact("model", client.label(), choice.because.as_deref().unwrap_or("configured"))]);
     let (started, spinner) = (Instant::now(), Spinner::start("asking the model"));
     let calls_tools = try_a_call(&client).await?;
@@ -89,7 +87,7 @@ pub async fn doctor(start: &Path, args: ModelArgs) -> Result<Exit, Failure> {
     Ok(if obstacle.is_some() { Exit::NoVerdict } else { Exit::Green })
 }
 
-async fn try_a_call(client: &Client) -> Result<bool, Failure> {
+async fn try_a_call(client: &Client) -> Result<bool, Fault> {
     let parameters = serde_json::json!({"type": "object", "properties": {}});
     let tools = [ToolSpec { name: "ping".into(), description: "Confirms the connection.".into(), parameters }];
     let messages = [
@@ -101,6 +99,6 @@ async fn try_a_call(client: &Client) -> Result<bool, Failure> {
     let silent =
         Fault::new(format!("the model gave no answer within {} s", PATIENCE.as_secs()), "Look at the server's log.");
     let replied =
-        tokio::time::timeout(PATIENCE, asking).await.map_err(|_| Failure { exit: Exit::ModelFailed, fault: silent })?;
-    Ok(!replied.map_err(|error| Failure::model(&error))?.calls.is_empty())
+        tokio::time::timeout(PATIENCE, asking).await.map_err(|_| silent.of_kind(forge_seam::FaultKind::Model))?;
+    Ok(!replied?.calls.is_empty())
 }

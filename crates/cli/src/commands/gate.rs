@@ -3,17 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use forge_config::{CheckOptions, REPO_FILE};
 use forge_core::Judge;
 use forge_host::{Git, Store};
 use forge_seam::{CheckName, Fault, RepoPath, Shard};
 
 use crate::base;
-use crate::exit::{Exit, Failure};
-use crate::model::own_key_variable;
-use crate::repo::Repo;
+use crate::exit::Exit;
+use crate::repo::{Repo, own_key_variable};
 use crate::report::{self, GateFormat, Judgement, Spinner};
-use crate::settings::REPO_FILE;
-use crate::terms::CheckArgs;
 
 #[derive(clap::Args, Default)]
 pub struct GateArgs {
@@ -36,7 +34,7 @@ pub struct GateArgs {
     #[arg(long, value_name = "I/N", value_parser = crate::args::shard)]
     pub shard: Option<Shard>,
     #[command(flatten)]
-    pub checks: CheckArgs,
+    pub checks: CheckOptions,
     /// What goes to standard output
     #[arg(long, value_enum, default_value_t)]
     pub format: GateFormat,
@@ -48,7 +46,7 @@ pub struct ServeArgs {
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
     #[command(flatten)]
-    pub checks: CheckArgs,
+    pub checks: CheckOptions,
 }
 
 impl From<ServeArgs> for GateArgs {
@@ -62,7 +60,7 @@ fn check_name(text: &str) -> Result<CheckName, String> {
     named.ok_or_else(|| format!("the checks are {}", CheckName::ALL.map(CheckName::as_str).join(", ")))
 }
 
-pub async fn gate(start: &Path, args: GateArgs) -> Result<Exit, Failure> {
+pub async fn gate(start: &Path, args: GateArgs) -> Result<Exit, Fault> {
     if args.watch {
         return super::watch::watch(start, &args).await;
     }
@@ -73,7 +71,7 @@ pub async fn gate(start: &Path, args: GateArgs) -> Result<Exit, Failure> {
         let judge = open(&repo, &args, args.fix.then(|| repo.store()).transpose()?, &mut judgement).await?;
         let report = judge.full().await?;
         let (report, mended) = if args.fix { judge.mend_in_place(report).await? } else { (report, Vec::new()) };
-        Ok::<_, Failure>((report, mended))
+        Ok::<_, Fault>((report, mended))
     };
     let judged = judged.await;
     drop(spinner);
@@ -82,7 +80,7 @@ pub async fn gate(start: &Path, args: GateArgs) -> Result<Exit, Failure> {
             mended.iter().for_each(|fix| report::note(&format!("Mended {}: {}.", fix.path, fix.done.join(", "))));
             judgement.report = report;
         }
-        Err(Failure { exit: Exit::NoVerdict, fault }) => judgement.fault = Some(fault),
+        Err(fault) if Exit::from(&fault) == Exit::NoVerdict => judgement.fault = Some(fault),
         Err(failure) => return Err(failure),
     }
     report::gate(&judgement, args.format);
@@ -95,16 +93,16 @@ pub async fn open(
     args: &GateArgs,
     store: Option<Store>,
     judgement: &mut Judgement,
-) -> Result<Judge, Failure> {
+) -> Result<Judge, Fault> {
     let mut checks = args.checks.clone();
     checks.prove |= args.only.contains(&forge_seam::CheckName::Proof);
-    if let Some(fault) = repo.nothing_to_run(&repo.settings.gate_settings(&checks)) {
+    if let Some(fault) = repo.nothing_to_run(&crate::settings::gate_settings(&repo.settings, &checks)) {
         return Err(fault.into());
     }
     let stack = repo.stack_with(own_key_variable(), store, repo.settings.policy.private()?, |_| None)?;
     let git = Git::at(&repo.root);
     if git.is_none() && args.base.is_some() {
-        return Err(Failure::usage("--base needs a git repo", "Leave it out."));
+        return Err(Fault::usage("--base needs a git repo", "Leave it out."));
     }
     judgement.base = git.as_ref().map(|git| base::find(git, args.base.as_deref())).transpose()?.flatten();
     let mut base_tree = None;
@@ -120,7 +118,7 @@ pub async fn open(
         checks.allow.extend(base::granted(git, base));
     }
     let base_settings = base_tree.as_ref().map(|tree| tree.text(&RepoPath::root().child(REPO_FILE)));
-    let mut settings = repo.settings_in_force(&checks, base_settings).gate_settings(&checks);
+    let mut settings = crate::settings::gate_settings(&repo.settings_in_force(&checks, base_settings), &checks);
     (settings.only, settings.options.shard, settings.allowed.follow_customs) = (args.only.clone(), args.shard, true);
     settings.options.shows_old_findings = args.all;
     // A misspelt rule is an error even where the base's settings are in force.

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use forge_seam::Verdict;
+use forge_seam::{Fault, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::gate::ServeArgs;
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::repo::Repo;
 use crate::report::{self, Judgement};
 
@@ -23,17 +23,17 @@ struct Held {
 }
 
 /// The answer is JSON on standard output. Only an error of forge's own gives another exit code, and never 2, which would hold the agent.
-pub async fn hook(start: &Path, args: ServeArgs) -> Result<Exit, Failure> {
+pub async fn hook(start: &Path, args: ServeArgs) -> Result<Exit, Fault> {
     let input: Value = serde_json::from_reader(std::io::stdin()).unwrap_or_default();
     let answer = decide(start, args, input["stop_hook_active"] == true).await;
     answer
-        .map_err(|failure| Failure::from(failure.fault))?
+        .map_err(|failure| failure.of_kind(forge_seam::FaultKind::Environment))?
         .into_iter()
         .for_each(|answer| report::out(&answer.to_string()));
     Ok(Exit::Green)
 }
 
-async fn decide(start: &Path, args: ServeArgs, is_held_already: bool) -> Result<Option<Value>, Failure> {
+async fn decide(start: &Path, args: ServeArgs, is_held_already: bool) -> Result<Option<Value>, Fault> {
     let repo = Repo::find(start)?;
     let judge = super::gate::open(&repo, &args.into(), None, &mut Judgement::of(&repo.root)).await?;
     let (tree, report) = judge.check().await?;

@@ -5,15 +5,16 @@ use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use forge_config::REPO_FILE;
 use forge_host::Git;
+use forge_seam::Fault;
 use forge_seam::shell::Word;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
 
 use super::describe::own_name;
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::repo::Repo;
 use crate::report;
-use crate::settings::REPO_FILE;
 
 const HOOK_ARGUMENTS: &str = r#"-C "$CLAUDE_PROJECT_DIR" hook"#;
 /// The longest that one of the gate's checks may take by default.
@@ -37,16 +38,15 @@ pub enum Hook {
     Claude,
 }
 
-pub fn init(start: &Path, args: &InitArgs) -> Result<Exit, Failure> {
+pub fn init(start: &Path, args: &InitArgs) -> Result<Exit, Fault> {
     let repo = Repo::find(start)?;
     let mut files = vec![(repo.root.join(REPO_FILE), include_str!("../../templates/forge.toml").to_owned(), 0o666)];
     if args.hook == Some(Hook::Claude) {
         hold_claude(&repo.root)?;
     }
     if args.workflow || args.hook == Some(Hook::PrePush) {
-        let needs_git = |why: String| {
-            Failure::usage(format!("a workflow or a hook needs a git repo{why}"), "Run `git init` first.")
-        };
+        let needs_git =
+            |why: String| Fault::usage(format!("a workflow or a hook needs a git repo{why}"), "Run `git init` first.");
         let git = Git::at(&repo.root).ok_or_else(|| needs_git(String::new()))?;
         let ask = |arguments: &[&str]| {
             git.text(&[&["rev-parse"], arguments].concat()).map_err(|why| needs_git(format!(": {why}")))
@@ -76,17 +76,17 @@ pub fn init(start: &Path, args: &InitArgs) -> Result<Exit, Failure> {
                 report::line(&format!("Left {name} as it is. Remove it to get a new one."))
             }
             Err(error) => {
-                return Err(Failure::usage(format!("cannot write {name}: {error}"), "Check the folder's permissions."));
+                return Err(Fault::usage(format!("cannot write {name}: {error}"), "Check the folder's permissions."));
             }
         }
     }
     Ok(Exit::Green)
 }
 
-fn hold_claude(root: &Path) -> Result<(), Failure> {
+fn hold_claude(root: &Path) -> Result<(), Fault> {
     const NAME: &str = ".claude/settings.json";
     let (file, unusable) =
-        (root.join(NAME), |why: String| Failure::usage(format!("{NAME} is left as it is: {why}"), "Mend it first."));
+        (root.join(NAME), |why: String| Fault::usage(format!("{NAME} is left as it is: {why}"), "Mend it first."));
     let before = if file.exists() {
         fs::read_to_string(&file).map_err(|error| unusable(error.to_string()))?
     } else {

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use forge_config::CheckOptions;
 use forge_core::{Judge, Lookout};
+use forge_seam::Fault;
 
-use crate::exit::{Exit, Failure};
-use crate::model::own_key_variable;
-use crate::repo::Repo;
+use crate::exit::Exit;
+use crate::repo::{Repo, own_key_variable};
 use crate::report::{self, PlainFormat};
-use crate::terms::CheckArgs;
 
 #[derive(clap::Args)]
 pub struct MapArgs {
@@ -23,10 +23,11 @@ pub struct MapArgs {
     pub format: PlainFormat,
 }
 
-pub async fn map(start: &Path, args: &MapArgs) -> Result<Exit, Failure> {
+pub async fn map(start: &Path, args: &MapArgs) -> Result<Exit, Fault> {
     let repo = Repo::find(start)?;
     let stack = repo.stack_with(own_key_variable(), None, repo.settings.policy.private()?, |_| None)?;
-    let (tree, settings) = (stack.scan().await?, repo.settings.gate_settings(&CheckArgs::default()));
+    let (tree, settings) =
+        (stack.scan().await?, crate::settings::gate_settings(&repo.settings, &CheckOptions::default()));
     let lookout = Lookout::new(Arc::new(Judge::new(stack, settings, None)), tree);
     let map = lookout.map(args.task.as_deref().unwrap_or_default(), Vec::new(), args.tokens as usize).await;
     match args.format {

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::gate::{GateArgs, ServeArgs};
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::report;
 use crate::standing::StandingGate;
 
@@ -49,7 +49,7 @@ enum Request {
     },
 }
 
-pub async fn mcp(start: &Path, args: ServeArgs) -> Result<Exit, Failure> {
+pub async fn mcp(start: &Path, args: ServeArgs) -> Result<Exit, Fault> {
     let server = Server { start: start.into(), args: args.into(), gate: Mutex::default() };
     let lost = |error: &dyn std::fmt::Display| {
         Fault::new(format!("the MCP session failed: {error}"), "`forge mcp` is for an MCP client to start.")
@@ -88,7 +88,7 @@ fn tools() -> Vec<Tool> {
 }
 
 impl Server {
-    async fn answer(&self, request: Request) -> Result<CallToolResult, Failure> {
+    async fn answer(&self, request: Request) -> Result<CallToolResult, Fault> {
         let mut slot = self.gate.lock().await;
         let gate = match &mut *slot {
             Some(gate) => gate.catch_up(&self.args).await.map(|()| gate)?,

@@ -19,9 +19,10 @@ pub mod trust;
 pub mod undo;
 mod watch;
 
+use forge_seam::Fault;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 
 /// SIGINT, SIGTERM and SIGHUP. From the first call on, none of them ends forge by itself.
 pub fn stop_signals() -> [Signal; 3] {
@@ -41,7 +42,7 @@ pub fn interruption() -> impl Future<Output = ()> {
     }
 }
 
-pub async fn until_interrupted(work: impl Future<Output = Result<Exit, Failure>>) -> Result<Exit, Failure> {
+pub async fn until_interrupted(work: impl Future<Output = Result<Exit, Fault>>) -> Result<Exit, Fault> {
     tokio::select! {
         () = interruption() => Ok(Exit::Interrupted),
         result = work => result,

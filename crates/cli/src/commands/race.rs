@@ -3,7 +3,8 @@
 use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 
-use forge_core::{Adoption, Assignment, Budget, Command, Ending, Engine, Event, Mode, Session, Summary};
+use forge_config::Mode;
+use forge_core::{Adoption, Assignment, Budget, Command, Ending, Engine, Event, Session, Summary};
 use forge_seam::{Fault, RepoPath, count};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
@@ -11,7 +12,6 @@ use tokio_util::sync::CancellationToken;
 
 use super::interruption;
 use super::run::crashed;
-use crate::exit::Failure;
 use crate::launch::Launch;
 use crate::report::{self, Spinner};
 
@@ -21,9 +21,9 @@ pub struct Finish {
     pub summary: Summary,
 }
 
-pub async fn race(launch: &mut Launch, task: &str, attempts: u8) -> Result<Finish, Failure> {
+pub async fn race(launch: &mut Launch, task: &str, attempts: u8) -> Result<Finish, Fault> {
     if launch.mode() == Mode::Plan {
-        return Err(Failure::usage("--race does not go with plan mode", "Leave one of them out."));
+        return Err(Fault::usage("--race does not go with plan mode", "Leave one of them out."));
     }
     let (stack, spinner) = (launch.setup()?.stack.clone(), Spinner::announce(&format!("racing {attempts} attempts")));
     stack.workspace.track(forge_host::Git::at(&launch.repo.root).iter().flat_map(forge_host::Git::tracked));
@@ -57,7 +57,7 @@ pub async fn race(launch: &mut Launch, task: &str, attempts: u8) -> Result<Finis
                 changes: files.iter().map(change).collect(),
                 executables: files.iter().filter(is_executable).cloned().collect(),
             };
-            Ok::<_, Failure>((number, summary, changes, links))
+            Ok::<_, Fault>((number, summary, changes, links))
         });
     }
     let (mut interrupted, mut ended, mut winner) = (std::pin::pin!(interruption()), Vec::new(), None);
@@ -99,7 +99,7 @@ pub async fn race(launch: &mut Launch, task: &str, attempts: u8) -> Result<Finis
 }
 
 /// One run that nobody watches.
-pub async fn attempt(launch: &mut Launch, task: &str, stop: &CancellationToken) -> Result<Summary, Failure> {
+pub async fn attempt(launch: &mut Launch, task: &str, stop: &CancellationToken) -> Result<Summary, Fault> {
     let (setup, mut engine): (Arc<_>, _) = (launch.setup()?, Engine::start(Session::new(&launch.repo.state())));
     engine.send(Command::Start(setup, Assignment::Task(task.into())));
     let mut is_stopping = false;

@@ -3,10 +3,12 @@
 use std::io::IsTerminal;
 use std::path::Path;
 
+use forge_config::RunOptions;
 use forge_core::{Assignment, Session};
+use forge_seam::Fault;
 
-use super::run::{self, WorkArgs};
-use crate::exit::{Exit, Failure};
+use super::run;
+use crate::exit::Exit;
 use crate::repo::Repo;
 use crate::{repl, report};
 
@@ -15,10 +17,10 @@ pub struct ResumeArgs {
     /// The start of a session's id; the latest by default
     pub id: Option<String>,
     #[command(flatten)]
-    pub work: WorkArgs,
+    pub work: RunOptions,
 }
 
-pub async fn resume(start: &Path, ResumeArgs { id, mut work }: ResumeArgs) -> Result<Exit, Failure> {
+pub async fn resume(start: &Path, ResumeArgs { id, mut work }: ResumeArgs) -> Result<Exit, Fault> {
     let repo = Repo::find(start)?;
     let session = repo.session(id.as_deref())?;
     let is_at_a_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();

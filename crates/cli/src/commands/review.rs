@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
+use forge_config::ModelOptions;
 use forge_core::{Lookout, Policy, Reader, Readings};
 use forge_host::Git;
 use forge_seam::{Check, CheckName, CheckResult, Fault};
 
 use super::gate::GateArgs;
-use crate::exit::{Exit, Failure};
-use crate::model::{ModelArgs, Wishes};
+use crate::exit::Exit;
 use crate::repo::Repo;
 use crate::report::{self, GateFormat, Judgement, Spinner};
 
@@ -22,15 +22,15 @@ pub struct ReviewArgs {
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
     #[command(flatten)]
-    pub model: ModelArgs,
+    pub model: ModelOptions,
     /// What goes to standard output
     #[arg(long, value_enum, default_value_t)]
     pub format: GateFormat,
 }
 
-pub async fn review(start: &Path, args: ReviewArgs) -> Result<Exit, Failure> {
+pub async fn review(start: &Path, args: ReviewArgs) -> Result<Exit, Fault> {
     let repo = Repo::find(start)?;
-    let (wishes, mut judgement) = (Wishes::new(&args.model, &repo)?, Judgement::of(&repo.root));
+    let (chooser, mut judgement) = (repo.models(&args.model)?, Judgement::of(&repo.root));
     let judge = Arc::new(
         super::gate::open(&repo, &GateArgs { base: args.base, ..GateArgs::default() }, None, &mut judgement).await?,
     );
@@ -39,14 +39,15 @@ pub async fn review(start: &Path, args: ReviewArgs) -> Result<Exit, Failure> {
     if tree.visible_changes_since(&base).is_empty() {
         return Err(Fault::new("nothing differs from the base", "Name an earlier one with --base.").into());
     }
-    let (models, _) = wishes.connect().await?;
+    let forge_model::Connection { models, note, .. } = chooser.connect().await?;
+    note.iter().for_each(|note| report::note(note));
     let panel = if models.review.is_empty() { vec![models.code] } else { models.review };
     let log = |base: &crate::base::Base| {
         Git::at(&repo.root)?.text(&["log", "--format=%B", "-20", &format!("{}..", base.commit)]).ok()
     };
     let task = args.task.or_else(|| judgement.base.as_ref().and_then(log)).filter(|task| !task.is_empty());
     let mut masker = judge.stack().workspace.masker(Some(&tree));
-    wishes.keys().iter().for_each(|key| masker.hide(key));
+    chooser.keys().iter().for_each(|key| masker.hide(key));
 
     let (spinner, started, lookout) = (Spinner::start("reviewing"), Instant::now(), Lookout::new(judge, tree));
     let policy =

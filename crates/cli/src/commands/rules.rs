@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use forge_seam::{Level, RuleState, RuleTest, count};
+use forge_seam::{Fault, Level, RuleState, RuleTest, count};
 
-use crate::exit::{Exit, Failure};
-use crate::model::own_key_variable;
-use crate::repo::Repo;
+use crate::exit::Exit;
+use crate::repo::{Repo, own_key_variable};
 use crate::report::style::{DIM, GREEN, PLAIN, RED, YELLOW, inert, paint};
 use crate::report::{self, PlainFormat, Spinner};
 
@@ -15,7 +14,7 @@ pub struct RulesArgs {
     #[command(subcommand)]
     pub command: Option<RulesCommand>,
     /// As if this profile were on too; may be repeated
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = crate::args::profile)]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = forge_config::parse_profile)]
     pub profile: Vec<forge_seam::Profile>,
     /// What goes to standard output
     #[arg(long, value_enum, default_value_t)]
@@ -31,7 +30,7 @@ pub enum RulesCommand {
     },
 }
 
-pub async fn rules(start: &Path, args: RulesArgs) -> Result<Exit, Failure> {
+pub async fn rules(start: &Path, args: RulesArgs) -> Result<Exit, Fault> {
     let repo = Repo::find(start)?;
     let stack = repo.stack(own_key_variable(), None)?;
     let book = repo.rule_book(&stack, &repo.settings.rule_settings(&args.profile))?;
@@ -42,7 +41,7 @@ pub async fn rules(start: &Path, args: RulesArgs) -> Result<Exit, Failure> {
                 .map_or(name.clone(), |folder| folder.display().to_string())
         };
         let spinner = Spinner::start("trying the examples");
-        let results = book.test(&packs.iter().map(as_folder).collect::<Vec<_>>()).await.map_err(Failure::misuse)?;
+        let results = book.test(&packs.iter().map(as_folder).collect::<Vec<_>>()).await.map_err(Fault::into_usage)?;
         drop(spinner);
         return Ok(tested(&results));
     }
@@ -89,12 +88,12 @@ fn tested(results: &[RuleTest]) -> Exit {
     if faults.is_empty() { Exit::Green } else { Exit::Red }
 }
 
-pub fn explain(start: &Path, code: &str) -> Result<Exit, Failure> {
+pub fn explain(start: &Path, code: &str) -> Result<Exit, Fault> {
     use std::io::IsTerminal;
     let repo = Repo::find(start)?;
     let book = repo.rule_book(&repo.stack(Vec::new(), None)?, &repo.settings.rule_settings(&[]))?;
     let (page, mut markdown) =
-        (inert(book.explain(code.trim()).map_err(Failure::misuse)?.trim_end()), forge_term::Markdown::default());
+        (inert(book.explain(code.trim()).map_err(Fault::into_usage)?.trim_end()), forge_term::Markdown::default());
     let rendered =
         || page.lines().map(|line| markdown.line(line, forge_term::Screen::size().0)).collect::<Vec<_>>().join("\n");
     report::out(&std::io::stdout().is_terminal().then(rendered).unwrap_or(page.clone()));

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use forge_core::Trace;
+use forge_seam::Fault;
 
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::housekeeping::{DAY, bytes_in, shrink_store};
 use crate::repo::Repo;
 use crate::report::{self, PlainFormat, sessions};
@@ -25,7 +26,7 @@ pub struct TraceArgs {
     pub format: PlainFormat,
 }
 
-pub fn sessions(start: &Path, args: &SessionsArgs) -> Result<Exit, Failure> {
+pub fn sessions(start: &Path, args: &SessionsArgs) -> Result<Exit, Fault> {
     let repo = Repo::find(start)?;
     if let Some(days) = args.prune {
         repo.state().prune(DAY * days, 0);
@@ -41,9 +42,9 @@ pub fn sessions(start: &Path, args: &SessionsArgs) -> Result<Exit, Failure> {
     Ok(Exit::Green)
 }
 
-pub fn trace(start: &Path, args: &TraceArgs) -> Result<Exit, Failure> {
-    let listed = Repo::find(start)?.state().find(args.id.as_deref()).map_err(Failure::misuse)?;
-    let trace = Trace::of(&listed).map_err(Failure::misuse)?;
+pub fn trace(start: &Path, args: &TraceArgs) -> Result<Exit, Fault> {
+    let listed = Repo::find(start)?.state().find(args.id.as_deref()).map_err(Fault::into_usage)?;
+    let trace = Trace::of(&listed).map_err(Fault::into_usage)?;
     report::out(&match args.format {
         PlainFormat::Text => sessions::trace(&trace),
         PlainFormat::Json => format!("{:#}", report::versioned(&trace)),

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use crate::exit::{Exit, Failure};
+use forge_seam::Fault;
+
+use crate::exit::Exit;
 use crate::repo::Repo;
 use crate::report;
 
-pub fn trust(start: &Path, revoke: bool) -> Result<Exit, Failure> {
+pub fn trust(start: &Path, revoke: bool) -> Result<Exit, Fault> {
     let repo = Repo::find(start)?;
     let programs = if revoke { Vec::new() } else { repo.own_programs() };
     repo.set_trusted(&programs)?;

@@ -8,16 +8,16 @@ use forge_core::Stack;
 use forge_seam::{Fault, Tree};
 
 use super::gate::GateArgs;
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::report::{self, GateFormat, Spinner};
 use crate::standing::StandingGate;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(40);
 
 /// Runs until it is interrupted.
-pub async fn watch(start: &Path, args: &GateArgs) -> Result<Exit, Failure> {
+pub async fn watch(start: &Path, args: &GateArgs) -> Result<Exit, Fault> {
     if !matches!(args.format, GateFormat::Text | GateFormat::Json) {
-        return Err(Failure::usage("--watch prints one verdict after another", "Use --format text or json with it."));
+        return Err(Fault::usage("--watch prints one verdict after another", "Use --format text or json with it."));
     }
     let mut gate = StandingGate::open(start, args).await?;
     loop {
@@ -42,7 +42,7 @@ pub async fn watch(start: &Path, args: &GateArgs) -> Result<Exit, Failure> {
         }
         match gate.catch_up(args).await {
             // Settings that are being typed are often faulty for a moment.
-            Err(Failure { exit: Exit::Usage, fault }) => report::failure(&fault),
+            Err(fault) if fault.kind == forge_seam::FaultKind::Usage => report::failure(&fault),
             other => other?,
         }
     }

@@ -6,18 +6,19 @@ use std::path::Path;
 use forge_core::needed_allowances;
 use forge_eval::Spec;
 use forge_host::Git;
+use forge_seam::Fault;
 use heck::ToKebabCase;
 
 use super::stage::Stage;
 use super::{unwritable, verify};
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::repo::Repo;
 use crate::report::{self, Spinner};
 
-pub async fn write_spec(name: &str, folder: &Path) -> Result<Exit, Failure> {
+pub async fn write_spec(name: &str, folder: &Path) -> Result<Exit, Fault> {
     let repo = Repo::find(".".as_ref())?;
-    let unfit = |why: String| Failure::usage(format!("{name} {why}"), "Name another commit.");
-    let git = Git::at(&repo.root).ok_or_else(|| Failure::usage("--from-commit needs a git repo", "Run it in one."))?;
+    let unfit = |why: String| Fault::usage(format!("{name} {why}"), "Name another commit.");
+    let git = Git::at(&repo.root).ok_or_else(|| Fault::usage("--from-commit needs a git repo", "Run it in one."))?;
     let commit = git.commit(name).ok_or_else(|| unfit("is no commit".into()))?;
     let parent = git.commit(&format!("{commit}^")).ok_or_else(|| unfit("has no parent in this clone".into()))?;
     let show = |format: &str| git.text(&["show", "--no-patch", "--no-show-signature", format, &commit]).map_err(unfit);
@@ -30,7 +31,7 @@ pub async fn write_spec(name: &str, folder: &Path) -> Result<Exit, Failure> {
         fs::create_dir_all(folder).and_then(|()| folder.canonicalize()).map_err(|why| unwritable(folder, why))?;
     let mut spec = Spec::of_task(task + "\n", folder.join(format!("{stem}.yaml")));
     if spec.file.exists() {
-        return Err(Failure::usage(format!("{} is there already", spec.file.display()), "Remove it to get a new one."));
+        return Err(Fault::usage(format!("{} is there already", spec.file.display()), "Remove it to get a new one."));
     }
     (spec.kind, spec.commit) = ("commit".into(), Some(parent.clone()));
     spec.base = pathdiff::diff_paths(&repo.root, &folder).map(|path| Path::new(".").join(path));

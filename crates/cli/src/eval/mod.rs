@@ -10,13 +10,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use forge_config::ModelOptions;
 use forge_eval::{Design, Report, Results, ResultsFile, Spec, Trial};
 use forge_seam::{Fault, Shard, count};
 use futures::StreamExt;
 
 use crate::args::shard;
-use crate::exit::{Exit, Failure};
-use crate::model::ModelArgs;
+use crate::exit::Exit;
 use crate::report::{self, PlainFormat, Spinner};
 use stage::Stage;
 use trial::Order;
@@ -47,7 +47,7 @@ pub struct EvalArgs {
     #[arg(long, value_name = "DIR", default_value = "forge-eval")]
     out: PathBuf,
     #[command(flatten)]
-    model: ModelArgs,
+    model: ModelOptions,
     /// With no model, prove that each spec starts failing and that its solution passes
     #[arg(long, group = "job", conflicts_with_all = ["variant", "repeats", "model", "base_url", "options", "format"])]
     verify: bool,
@@ -65,17 +65,17 @@ pub struct EvalArgs {
     options: Vec<String>,
 }
 
-pub async fn eval(start: &Path, mut args: EvalArgs) -> Result<Exit, Failure> {
-    let elsewhere = |error| Failure::usage(format!("cannot work in {}: {error}", start.display()), "Name a folder.");
+pub async fn eval(start: &Path, mut args: EvalArgs) -> Result<Exit, Fault> {
+    let elsewhere = |error| Fault::usage(format!("cannot work in {}: {error}", start.display()), "Name a folder.");
     std::env::set_current_dir(start).map_err(elsewhere)?;
     if let Some(commit) = &args.from_commit {
         return from_commit::write_spec(commit, &args.paths[0]).await;
     }
     if args.merge {
         let files: Vec<PathBuf> = args.paths.iter().flat_map(|path| results_in(path, 2)).collect();
-        return conclude(&Results::merged(&files).map_err(Failure::misuse)?, &args, "");
+        return conclude(&Results::merged(&files).map_err(Fault::into_usage)?, &args, "");
     }
-    let specs = Spec::all_in(&args.paths).map_err(Failure::misuse)?;
+    let specs = Spec::all_in(&args.paths).map_err(Fault::into_usage)?;
     if args.verify {
         return verify::all(&specs, args.shard, args.jobs.into()).await;
     }
@@ -89,7 +89,7 @@ pub async fn eval(start: &Path, mut args: EvalArgs) -> Result<Exit, Failure> {
     }
     let part = args.shard.map(|shard| format!("-{}-of-{}", shard.index, shard.count)).unwrap_or_default();
     let out = prepared(&args.out)?;
-    let mut file = ResultsFile::open(&out.join(format!("results{part}.jsonl")), design).map_err(Failure::misuse)?;
+    let mut file = ResultsFile::open(&out.join(format!("results{part}.jsonl")), design).map_err(Fault::into_usage)?;
     let order = |trial: Trial| Order::new(&specs[trial.spec], &variants[trial.variant], &out);
     let miss = run_trials(&mut file, &args, order).await?;
     conclude(&file.results, &args, &part)?;
@@ -101,7 +101,7 @@ async fn run_trials(
     file: &mut ResultsFile,
     args: &EvalArgs,
     order: impl Fn(Trial) -> Order,
-) -> Result<Option<Failure>, Failure> {
+) -> Result<Option<Fault>, Fault> {
     let design = file.results.design.clone();
     let (done, open): (Vec<Trial>, Vec<Trial>) =
         design.trials(args.shard).partition(|trial| file.results.of(*trial).is_some());
@@ -122,8 +122,8 @@ async fn run_trials(
                 misses = 0;
             }
             Err(mut failure) => {
-                bar.count(&format!("{name}: no result: {}", failure.fault.cause));
-                failure.fault.remedy += " The same command then runs what is missing.";
+                bar.count(&format!("{name}: no result: {}", failure.cause));
+                failure.remedy += " The same command then runs what is missing.";
                 (misses, last_miss) = (misses + 1, Some(failure));
             }
         }
@@ -153,7 +153,7 @@ fn prepared(out: &Path) -> Result<PathBuf, Fault> {
     made.and_then(|()| out.canonicalize()).map_err(|error| unwritable(out, error))
 }
 
-fn conclude(results: &Results, args: &EvalArgs, part: &str) -> Result<Exit, Failure> {
+fn conclude(results: &Results, args: &EvalArgs, part: &str) -> Result<Exit, Fault> {
     let (report, out) = (Report::of(results), prepared(&args.out)?);
     let json = format!("{:#}", report::versioned(&report));
     match args.format {

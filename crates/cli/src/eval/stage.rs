@@ -4,17 +4,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use forge_config::{Permit, SessionOptions};
 use forge_core::{GateSettings, Judge, Stack, feedback};
 use forge_eval::{Files, Spec, SpecEntry};
-use forge_host::{Git, Permit, TreeCopy};
+use forge_host::{Git, TreeCopy};
 use forge_seam::{CheckName, Digest, EntryKind, Fault, RepoPath, Tree, Verdict};
 
-use crate::exit::Failure;
 use crate::launch::Ground;
-use crate::model::Wishes;
 use crate::repo::{Original, Repo};
 use crate::report::Spinner;
-use crate::terms::Terms;
 
 pub struct Stage {
     source: Stack,
@@ -24,8 +22,8 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub async fn of(spec: &Spec) -> Result<Self, Failure> {
-        let faulty = |why: String| Failure::usage(format!("{}: {why}", spec.file.display()), "Mend its `base`.");
+    pub async fn of(spec: &Spec) -> Result<Self, Fault> {
+        let faulty = |why: String| Fault::usage(format!("{}: {why}", spec.file.display()), "Mend its `base`.");
         let base = spec.base_folder().map(|folder| folder.canonicalize()).transpose();
         let base = base.map_err(|error| faulty(format!("cannot open the base: {error}")))?;
         let (source, tree, id) = match base.as_ref().zip(spec.commit.as_ref()) {
@@ -56,7 +54,12 @@ impl Stage {
     }
 
     /// A copy to work in, from which the answers cannot be seen. `terms` get the spec's own.
-    pub fn lay_out(&self, spec: &Spec, settings: &[String], terms: &mut Terms) -> Result<(TreeCopy, Repo), Failure> {
+    pub fn lay_out(
+        &self,
+        spec: &Spec,
+        settings: &[String],
+        terms: &mut SessionOptions,
+    ) -> Result<(TreeCopy, Repo), Fault> {
         let (workspace, root) = (&self.source.workspace, self.source.workspace.root());
         let copy = workspace.copy_of(&self.start).map_err(|error| Fault::no_room("copy the spec's files", error))?;
         terms.files = if spec.scope.is_empty() { std::mem::take(&mut terms.files) } else { spec.scope.clone() };
@@ -78,7 +81,7 @@ impl Stage {
     }
 }
 
-fn plain_stack(root: &Path) -> Result<Stack, Failure> {
+fn plain_stack(root: &Path) -> Result<Stack, Fault> {
     Repo::for_a_trial(root, &[])?.stack(Vec::new(), None)
 }
 
@@ -87,7 +90,7 @@ fn overlay(files: &Files) -> impl Iterator<Item = (RepoPath, Option<(EntryKind, 
 }
 
 /// The folder in the cache with the base's files and their dependencies. Specs that need the same share it.
-async fn installed(base: Option<&Path>, files: &Files) -> Result<(PathBuf, Digest), Failure> {
+async fn installed(base: Option<&Path>, files: &Files) -> Result<(PathBuf, Digest), Fault> {
     static INSTALLING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
     let mut wanted = BTreeMap::new();
     if let Some(base) = base {
@@ -99,7 +102,7 @@ async fn installed(base: Option<&Path>, files: &Files) -> Result<(PathBuf, Diges
     }
     wanted.extend(overlay(files).filter(|(path, _)| path.name() == "package.json" || path.is_lockfile()));
     let tree = Tree::empty().with(wanted);
-    let (cache, _turn) = (crate::home::Home::find()?.cache.join("eval"), INSTALLING.lock().await);
+    let (cache, _turn) = (forge_config::Home::find()?.cache.join("eval"), INSTALLING.lock().await);
     let folder = cache.join(&tree.id().to_string()[..16]).join("project");
     if !folder.exists() {
         let unable = |error| Fault::new(format!("cannot write in {}: {error}", cache.display()), "Make room there.");
@@ -108,7 +111,7 @@ async fn installed(base: Option<&Path>, files: &Files) -> Result<(PathBuf, Diges
         tree.paths().try_for_each(|path| stack.workspace.restore(path, &tree)).map_err(unable)?;
         if tree.contains(&RepoPath::root().child("package.json")) {
             let _spinner = Spinner::announce("installing a spec's dependencies into forge's cache, once");
-            let stack = confined(&Repo::for_a_trial(draft.path(), &[])?, &Terms::default())?;
+            let stack = confined(&Repo::for_a_trial(draft.path(), &[])?, &SessionOptions::default())?;
             stack.adapter.toolchain().install(draft.path()).await?;
         }
         let moved =
@@ -120,8 +123,8 @@ async fn installed(base: Option<&Path>, files: &Files) -> Result<(PathBuf, Diges
 }
 
 /// A spec's code is no more to be trusted than a model's.
-pub fn confined(repo: &Repo, terms: &Terms) -> Result<Stack, Failure> {
-    Ok(Ground::new(repo, &repo.settings, terms, &Wishes::new(&Default::default(), repo)?)?.stack)
+pub fn confined(repo: &Repo, terms: &SessionOptions) -> Result<Stack, Fault> {
+    Ok(Ground::new(repo, &repo.settings, terms, &repo.models(&Default::default())?)?.stack)
 }
 
 pub async fn lay(stack: &Stack, files: &Files) -> Result<(), Fault> {
@@ -135,7 +138,7 @@ pub async fn lay(stack: &Stack, files: &Files) -> Result<(), Fault> {
 pub async fn hidden_fault(repo: &Repo, stack: &Stack, spec: &Spec) -> Result<Option<String>, Fault> {
     lay(stack, &spec.hidden).await?;
     let only = vec![CheckName::Types, CheckName::Tests];
-    let settings = GateSettings { only, ..repo.settings.gate_settings(&Default::default()) };
+    let settings = GateSettings { only, ..crate::settings::gate_settings(&repo.settings, &Default::default()) };
     let (_, report) = Judge::new(stack.clone(), settings, None).check().await?;
     match report.verdict() {
         Verdict::Green => Ok(None),

@@ -14,7 +14,7 @@ use super::stage::{Stage, hidden_fault};
 use super::unwritable;
 use super::variant::{Options, Variant};
 use crate::commands::run;
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 
 /// The run's own budget ends it long before.
 const DEADLINE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -39,7 +39,7 @@ impl Order {
         Self { spec: spec.file.clone(), variant: variant.clone(), out: out.to_owned() }
     }
 
-    pub async fn run(self, name: &str) -> Result<Outcome, Failure> {
+    pub async fn run(self, name: &str) -> Result<Outcome, Fault> {
         let unable = |error: std::io::Error| Fault::new(format!("cannot start forge: {error}"), "Install it again.");
         let forge = std::env::current_exe().map_err(unable)?.display().to_string();
         let program = Program::new([&forge, "eval-trial"], ".").with_input(serde_json::json!(self).to_string());
@@ -51,13 +51,13 @@ impl Order {
         fs::create_dir_all(&folder).and_then(|()| fs::write(&file, text)).map_err(|error| unwritable(&file, error))?;
         match serde_json::from_str(reply) {
             Ok(Reply::Ran(outcome)) => Ok(outcome),
-            Ok(Reply::ModelFailed(fault)) => Err(Failure { exit: Exit::ModelFailed, fault }),
+            Ok(Reply::ModelFailed(fault)) => Err(fault.of_kind(forge_seam::FaultKind::Model)),
             Ok(Reply::Failed(fault)) => Err(fault.into()),
             Err(_) => Err(Fault::new(format!("the trial {}", done.ending), format!("See {}.", file.display())).into()),
         }
     }
 
-    async fn carry_out(self) -> Result<Outcome, Failure> {
+    async fn carry_out(self) -> Result<Outcome, Fault> {
         let (spec, Options { mut work, set }) = (Spec::read(&self.spec)?, self.variant.options()?);
         work.yes = true;
         let (_copy, mut repo) = Stage::of(&spec).await?.lay_out(&spec, &set, &mut work.terms)?;
@@ -67,14 +67,14 @@ impl Order {
         launch.extras.tools.retain(|tool| tool.is_read_only());
         let (session, budget) = (Session::new(&launch.repo.state()), launch.budget);
         let task = Assignment::Task(run::checked_task(&spec.task)?);
-        let (exit, summary) = run::drive(&mut launch, session, (task, None), &work).await?;
+        let (_, summary) = run::drive(&mut launch, session, (task, None), &work).await?;
         let fault = match &summary.ending {
             Ending::Green if !spec.hidden.is_empty() => {
                 let stack = launch.ground()?.stack;
                 // The spec's solution gets a verdict, so the lack of one is the model's doing.
                 hidden_fault(&launch.repo, &stack, &spec).await.unwrap_or_else(|fault| Some(fault.cause))
             }
-            Ending::ModelFailed(fault) => return Err(Failure { exit, fault: fault.clone() }),
+            Ending::ModelFailed(fault) => return Err(fault.clone()),
             _ => None,
         };
         let interrupted = || Fault::new("the trial was interrupted", "Let it run.").into();
@@ -83,13 +83,13 @@ impl Order {
 }
 
 /// `forge eval-trial`, which reads its order from standard input.
-pub async fn serve() -> Result<Exit, Failure> {
+pub async fn serve() -> Result<Exit, Fault> {
     let order: Order = serde_json::from_reader(std::io::stdin())
-        .map_err(|error| Failure::usage(format!("no order: {error}"), "Use `forge eval`."))?;
+        .map_err(|error| Fault::usage(format!("no order: {error}"), "Use `forge eval`."))?;
     let reply = match order.carry_out().await {
         Ok(outcome) => Reply::Ran(outcome),
-        Err(Failure { exit: Exit::ModelFailed, fault }) => Reply::ModelFailed(fault),
-        Err(failure) => Reply::Failed(failure.fault),
+        Err(fault) if fault.kind == forge_seam::FaultKind::Model => Reply::ModelFailed(fault),
+        Err(failure) => Reply::Failed(failure),
     };
     crate::report::out(&serde_json::json!(reply).to_string());
     Ok(Exit::Green)

@@ -1,15 +1,12 @@
 //! A variant: a name, and the options and settings that its trials run with.
 
 use clap::Parser;
+use forge_config::{ModelOptions, RunOptions, parse_options};
 use forge_eval::VariantEntry;
 use forge_seam::shell::{self, Word};
 use forge_seam::{Digest, Fault};
 use serde::{Deserialize, Serialize};
 
-use crate::args::parse_options;
-use crate::commands::run::WorkArgs;
-use crate::exit::Failure;
-use crate::model::{ModelArgs, Wishes};
 use crate::repo::Repo;
 
 /// A model that never stops must not hold up the rest.
@@ -27,7 +24,7 @@ pub struct Variant {
 #[command(no_binary_name = true, args_override_self = true)]
 pub struct Options {
     #[command(flatten)]
-    pub work: WorkArgs,
+    pub work: RunOptions,
     #[arg(long)]
     pub set: Vec<String>,
 }
@@ -51,10 +48,10 @@ impl std::str::FromStr for Variant {
 
 impl Variant {
     /// Each with what all have in common before its own options.
-    pub fn completed(mut all: Vec<Self>, common: &[String], model: &ModelArgs) -> Result<Vec<Self>, Failure> {
+    pub fn completed(mut all: Vec<Self>, common: &[String], model: &ModelOptions) -> Result<Vec<Self>, Fault> {
         all.extend(all.is_empty().then(|| Self { name: "default".into(), options: Vec::new(), model: Vec::new() }));
         if let Some(twin) = all.iter().find(|one| all.iter().filter(|other| other.name == one.name).count() > 1) {
-            return Err(Failure::usage(format!("two variants are named `{}`", twin.name), "Rename one."));
+            return Err(Fault::usage(format!("two variants are named `{}`", twin.name), "Rename one."));
         }
         let flags = [("model", &model.model), ("base-url", &model.base_url)];
         for variant in &mut all {
@@ -65,33 +62,32 @@ impl Variant {
         Ok(all)
     }
 
-    pub fn options(&self) -> Result<Options, Failure> {
+    pub fn options(&self) -> Result<Options, Fault> {
         let whose = format!("the variant `{}`", self.name);
         let words = LIMITS.map(String::from).into_iter().chain(self.model.clone()).chain(self.options.clone());
         let remedy = "A variant takes --set KEY=VALUE, and the options of `forge resume --help`.";
-        let options: Options =
-            parse_options(words, &whose).map_err(|failure| Failure::usage(failure.fault.cause, remedy))?;
+        let options: Options = parse_options(words, &whose).map_err(|failure| Fault::usage(failure.cause, remedy))?;
         // The environment outranks a setting, so two variants could be one model unawares.
         let mut keys = options.set.iter().filter_map(|line| Some(line.split_once('=')?.0.trim()));
         if let Some(key) = keys.find(|key| ["model.name", "model.code", "model.base_url"].contains(key)) {
-            return Err(Failure::usage(format!("{whose} sets `{key}`"), "Give it --model or --base-url instead."));
+            return Err(Fault::usage(format!("{whose} sets `{key}`"), "Give it --model or --base-url instead."));
         }
         if options.work.record.is_some() {
-            return Err(Failure::usage(format!("{whose} has --record"), "Leave it out. Each trial gets a transcript."));
+            return Err(Fault::usage(format!("{whose} has --record"), "Leave it out. Each trial gets a transcript."));
         }
         if options.set.iter().any(|line| line.contains("api_key") || line.contains("headers")) {
-            return Err(Failure::usage(format!("{whose} would put a key into the report"), "Set it in config.toml."));
+            return Err(Fault::usage(format!("{whose} would put a key into the report"), "Set it in config.toml."));
         }
         Ok(options)
     }
 
     /// Fails here, and not in every trial, if the options are faulty or there is no model.
-    pub async fn entry(&self) -> Result<VariantEntry, Failure> {
+    pub async fn entry(&self) -> Result<VariantEntry, Fault> {
         let Options { work, set } = self.options()?;
         let nowhere = forge_host::scratch_folder().map_err(|error| Fault::no_room("make a folder", error))?;
         let model = match &work.replay {
             Some(_) => "a recording".into(),
-            None => Wishes::new(&work.model, &Repo::for_a_trial(nowhere.path(), &set)?)?.name_of_the_coder().await?,
+            None => Repo::for_a_trial(nowhere.path(), &set)?.models(&work.model)?.name_of_the_main_model().await?,
         };
         let options = shell::join(&self.options.iter().cloned().map(Word::literal).collect::<Vec<_>>());
         let makings = serde_json::json!([self.name, options, model, env!("CARGO_PKG_VERSION")]);

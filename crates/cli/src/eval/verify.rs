@@ -1,16 +1,16 @@
 //! `forge eval --verify`: that a spec can be failed, and can be passed.
 
+use forge_config::SessionOptions;
 use forge_core::{Judge, feedback};
 use forge_eval::{Expect, Spec};
-use forge_seam::{Report, Shard, Verdict, count};
+use forge_seam::{Fault, Report, Shard, Verdict, count};
 use futures::StreamExt;
 
 use super::stage::{Stage, confined, hidden_fault, lay};
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::report::{self, Spinner};
-use crate::terms::Terms;
 
-pub async fn all(specs: &[Spec], shard: Option<Shard>, jobs: usize) -> Result<Exit, Failure> {
+pub async fn all(specs: &[Spec], shard: Option<Shard>, jobs: usize) -> Result<Exit, Fault> {
     let own = specs.iter().enumerate().filter(|(place, _)| shard.is_none_or(|shard| shard.takes(*place)));
     let own: Vec<&Spec> = own.map(|(_, spec)| spec).collect();
     let (bar, mut faults, mut exit) = (Spinner::counting("specs", own.len()), Vec::new(), Exit::Green);
@@ -20,7 +20,7 @@ pub async fn all(specs: &[Spec], shard: Option<Shard>, jobs: usize) -> Result<Ex
         let (word, fault) = match result {
             Ok(None) => ("sound", None),
             Ok(Some(fault)) => ("unsound", Some((Exit::Red, fault))),
-            Err(failure) => ("no verdict", Some((failure.exit, failure.in_a_line()))),
+            Err(failure) => ("no verdict", Some((Exit::from(&failure), failure.in_a_line()))),
         };
         bar.count(&format!("{name}: {word}"));
         if let Some((own, fault)) = fault {
@@ -34,7 +34,7 @@ pub async fn all(specs: &[Spec], shard: Option<Shard>, jobs: usize) -> Result<Ex
     Ok(exit)
 }
 
-pub async fn fault_of(spec: &Spec) -> Result<Option<String>, Failure> {
+pub async fn fault_of(spec: &Spec) -> Result<Option<String>, Fault> {
     let scope = spec.editable().unwrap_or_default();
     if let Some(path) = spec.solution.keys().find(|path| scope.as_ref().is_some_and(|scope| !scope.contains(path))) {
         return Ok(Some(format!("Its solution changes {path}, which is outside its scope.")));
@@ -43,7 +43,7 @@ pub async fn fault_of(spec: &Spec) -> Result<Option<String>, Failure> {
     let fails = if spec.hidden.is_empty() {
         Ok(gate(&stage, spec, false).await?.0.verdict() == Verdict::Red)
     } else {
-        let mut terms = Terms::default();
+        let mut terms = SessionOptions::default();
         let (_copy, repo) = stage.lay_out(spec, &[], &mut terms)?;
         hidden_fault(&repo, &confined(&repo, &terms)?, spec).await.map(|fault| fault.is_some())
     };
@@ -62,15 +62,15 @@ pub async fn fault_of(spec: &Spec) -> Result<Option<String>, Failure> {
 }
 
 /// The gate's report on the start or the solution, and after a green solution, the hidden tests' fault.
-pub async fn gate(stage: &Stage, spec: &Spec, is_solved: bool) -> Result<(Report, Option<String>), Failure> {
-    let mut terms = Terms::default();
+pub async fn gate(stage: &Stage, spec: &Spec, is_solved: bool) -> Result<(Report, Option<String>), Fault> {
+    let mut terms = SessionOptions::default();
     let (_copy, repo) = stage.lay_out(spec, &[], &mut terms)?;
     let stack = confined(&repo, &terms)?;
     let base = stack.scan().await?;
     if is_solved {
         lay(&stack, &spec.solution).await?;
     }
-    let mut settings = repo.settings.gate_settings(&terms.checks);
+    let mut settings = crate::settings::gate_settings(&repo.settings, &terms.checks);
     // As in a run.
     settings.allowed.lowered.clear();
     let report = Judge::new(stack.clone(), settings, Some(base)).full().await?;

@@ -1,10 +1,10 @@
 //! What a submitted line means: a command, an answer, a remark or a task.
 
 use forge_core::{Answer, Assignment, Command, Plan, Question};
+use forge_seam::Fault;
 
 use super::{Pending, Repl, history, slash};
 use crate::commands::run::checked_task;
-use crate::exit::Failure;
 use crate::report::{self, style};
 
 pub fn is_one_of(text: &str, words: &[&str]) -> bool {
@@ -15,7 +15,7 @@ pub const YES: &[&str] = &["y", "yes", "ok", "go", "approve", "lgtm"];
 pub const NO: &[&str] = &["n", "no"];
 
 impl Repl {
-    pub(super) async fn submit(&mut self) -> Result<(), Failure> {
+    pub(super) async fn submit(&mut self) -> Result<(), Fault> {
         let text = self.editor.take();
         let text = text.trim();
         if text.is_empty() {
@@ -103,12 +103,12 @@ impl Repl {
     }
 
     /// Opens the plan that waits for approval, or else what is being typed, in the user's editor.
-    pub(super) fn edit(&mut self) -> Result<(), Failure> {
+    pub(super) fn edit(&mut self) -> Result<(), Fault> {
         let text = match &self.pending {
             Some(Pending::Approval(_, markdown)) => self.faulty_plan.as_ref().unwrap_or(markdown).clone(),
             _ => self.editor.text().to_owned(),
         };
-        let program = ["VISUAL", "EDITOR"].into_iter().find_map(crate::settings::variable).unwrap_or("vi".into());
+        let program = ["VISUAL", "EDITOR"].into_iter().find_map(forge_config::variable).unwrap_or("vi".into());
         let session = || {
             let file = tempfile::Builder::new().prefix("forge-").suffix(".md").tempfile()?;
             std::fs::write(file.path(), text)?;
@@ -118,7 +118,7 @@ impl Repl {
         self.input = None;
         let edited = tokio::task::block_in_place(|| self.screen.lend(session)).flatten();
         let edited = edited.map_err(|error| {
-            Failure::usage(
+            Fault::usage(
                 format!("the editor failed: {error}"),
                 "Set EDITOR to one that waits until you close the file.",
             )
@@ -127,7 +127,7 @@ impl Repl {
         if let Some(Pending::Approval(..)) = self.pending {
             let plan = Plan::parse(&edited).map_err(|why| {
                 self.faulty_plan = Some(edited.clone());
-                Failure::usage(format!("the plan is as it was, since {why}"), "Edit it again, or approve it.")
+                Fault::usage(format!("the plan is as it was, since {why}"), "Edit it again, or approve it.")
             })?;
             self.present(plan, edited);
         } else {

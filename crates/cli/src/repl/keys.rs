@@ -1,11 +1,12 @@
 //! What each key does.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-use forge_core::{Command, Mode};
+use forge_config::Mode;
+use forge_core::Command;
+use forge_seam::Fault;
 use nix::sys::signal::{Signal, raise};
 
 use super::{Repl, lost_terminal};
-use crate::exit::Failure;
 
 pub const HELP: &[(&str, &str)] = &[
     ("Enter", "send; during a run, it steers the next turn"),
@@ -19,7 +20,7 @@ pub const HELP: &[(&str, &str)] = &[
 ];
 
 impl Repl {
-    pub(super) async fn handle(&mut self, event: Event) -> Result<(), Failure> {
+    pub(super) async fn handle(&mut self, event: Event) -> Result<(), Fault> {
         let before = self.editor.text().len();
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.press(key).await?,
@@ -32,7 +33,7 @@ impl Repl {
         Ok(())
     }
 
-    async fn press(&mut self, key: KeyEvent) -> Result<(), Failure> {
+    async fn press(&mut self, key: KeyEvent) -> Result<(), Fault> {
         let (is_plain, is_empty) = (key.modifiers.is_empty(), self.editor.text().is_empty());
         let control = key.code.as_char().filter(|_| key.modifiers == KeyModifiers::CONTROL);
         self.view.hint = None;
@@ -78,7 +79,7 @@ impl Repl {
         Ok(())
     }
 
-    async fn offer_completions(&mut self) -> Result<(), Failure> {
+    async fn offer_completions(&mut self) -> Result<(), Fault> {
         if self.menu.needs_files(&self.editor) {
             let workspace = self.launch.ground()?.stack.workspace;
             self.menu.know_files(tokio::task::block_in_place(|| workspace.list()));

@@ -12,23 +12,24 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crossterm::event::EventStream;
+use forge_config::{ModelOptions, RunOptions, SessionOptions};
 use forge_core::{Assignment, Command, Ending, Engine, Event, Plan, Question, Session, Summary, Trace};
 use forge_seam::Fault;
 use forge_term::{Editor, Screen};
 use futures::{FutureExt, StreamExt};
 
-use crate::commands::run::{WorkArgs, checked_task, crashed, exit_for};
-use crate::exit::{Exit, Failure};
+use crate::commands::run::{checked_task, crashed, exit_for};
+use crate::exit::Exit;
+use crate::housekeeping;
 use crate::launch::Launch;
-use crate::model::{ModelArgs, Wishes};
 use crate::notify::notify;
 use crate::repo::Repo;
-use crate::report::{self, Surface, sessions};
-use crate::terms::{StandingLeave, Terms};
-use crate::{housekeeping, report::style};
-pub use answers::{NO, YES, is_one_of};
+use crate::report::{self, Surface, sessions, style};
+use crate::terms::StandingLeave;
 use menu::Menu;
 use view::View;
+
+pub use answers::{NO, YES, is_one_of};
 
 const FRAME_TIME: Duration = Duration::from_millis(100);
 
@@ -38,9 +39,9 @@ pub struct ReplArgs {
     #[arg(short, long)]
     pub r#continue: bool,
     #[command(flatten)]
-    pub model: ModelArgs,
+    pub model: ModelOptions,
     #[command(flatten)]
-    pub terms: Terms,
+    pub terms: SessionOptions,
 }
 
 struct Repl {
@@ -65,9 +66,9 @@ struct Repl {
     remarks: Vec<String>,
     standing_leave: StandingLeave,
     /// The terms to go back to when a recipe has ended.
-    before_recipe: Option<Terms>,
+    before_recipe: Option<SessionOptions>,
     /// Those of the command line, which also hold for another session.
-    given_terms: Terms,
+    given_terms: SessionOptions,
     is_leaving: bool,
 }
 
@@ -78,9 +79,9 @@ enum Pending {
     Approval(Plan, String),
 }
 
-pub async fn repl(start: &Path, args: ReplArgs) -> Result<Exit, Failure> {
+pub async fn repl(start: &Path, args: ReplArgs) -> Result<Exit, Fault> {
     if !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() {
-        return Err(Failure::usage(
+        return Err(Fault::usage(
             "forge with no command needs a terminal",
             "Use `forge run \"task\"`, or see `forge --help`.",
         ));
@@ -90,7 +91,7 @@ pub async fn repl(start: &Path, args: ReplArgs) -> Result<Exit, Failure> {
         && args.terms.checks.commands.is_empty()
         && !Repo::find(start)?.detected
     {
-        let work = WorkArgs { model: args.model.clone(), terms: args.terms.clone(), ..WorkArgs::default() };
+        let work = RunOptions { model: args.model.clone(), terms: args.terms.clone(), ..RunOptions::default() };
         match crate::build::guided(start, work).await? {
             exit if exit == Exit::Interrupted || crate::build::is_empty(start) => return Ok(exit),
             _ => {}
@@ -101,12 +102,17 @@ pub async fn repl(start: &Path, args: ReplArgs) -> Result<Exit, Failure> {
     converse(repo, &args.model, args.terms, session).await
 }
 
-pub async fn converse(repo: Repo, model: &ModelArgs, terms: Terms, session: Session) -> Result<Exit, Failure> {
-    let wishes = Wishes::new(model, &repo)?;
-    let models = wishes.connect().await?;
-    let given_terms = Terms { attended: true, ..terms };
+pub async fn converse(
+    repo: Repo,
+    model: &ModelOptions,
+    terms: SessionOptions,
+    session: Session,
+) -> Result<Exit, Fault> {
+    let chooser = repo.models(model)?;
+    let models = chooser.connect().await?;
+    let given_terms = SessionOptions { attended: true, ..terms };
     let mut launch =
-        Launch::new(repo, wishes, models, given_terms.clone().over(&session.terms), Default::default()).await?;
+        Launch::new(repo, chooser, models, given_terms.clone().over(&session.terms), Default::default()).await?;
     launch.setup()?;
     let mut repl = Repl {
         engine: Engine::start(Session::new(&launch.repo.state())),
@@ -138,12 +144,12 @@ pub async fn converse(repo: Repo, model: &ModelArgs, terms: Terms, session: Sess
     result
 }
 
-fn lost_terminal(error: std::io::Error) -> Failure {
+fn lost_terminal(error: std::io::Error) -> Fault {
     Fault::new(format!("cannot use the terminal: {error}"), "`forge --continue` takes the session up again.").into()
 }
 
 impl Repl {
-    async fn serve(&mut self) -> Result<Exit, Failure> {
+    async fn serve(&mut self) -> Result<Exit, Fault> {
         let (_diversion, mut notes) = report::divert();
         let [mut interrupt, mut terminate, mut hangup] = crate::commands::stop_signals();
         let mut exit = Exit::Green;
@@ -179,7 +185,7 @@ impl Repl {
         loop {
             let Some(Ok(event)) = typed else { return true };
             if let Err(failure) = self.handle(event).await {
-                self.print(&report::describe(&failure.fault));
+                self.print(&report::describe(&failure));
             }
             let has_more =
                 !self.is_leaving && self.input.is_some() && crossterm::event::poll(Duration::ZERO).unwrap_or(false);
@@ -204,7 +210,7 @@ impl Repl {
         self.print(&style::hint(style::DIM, text));
     }
 
-    fn greet(&mut self) -> Result<(), Failure> {
+    fn greet(&mut self) -> Result<(), Fault> {
         let (level, name) = (
             self.launch.ground()?.level,
             self.launch.repo.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -239,7 +245,7 @@ impl Repl {
             self.show_text(&format!("{}\n", forge_host::clip(session.last_words().unwrap_or_default(), 1500)));
         }
         match (session.unfinished(), &session.draft) {
-            (None, Some(plan)) if self.launch.mode() == forge_core::Mode::Plan => {
+            (None, Some(plan)) if self.launch.mode() == forge_config::Mode::Plan => {
                 self.present(plan.clone(), plan.to_string())
             }
             (Some(goal), _) => self.note(&format!("/resume goes on with: {}", style::brief(&goal))),
@@ -248,7 +254,7 @@ impl Repl {
         self.engine = Engine::start(session);
     }
 
-    fn start(&mut self, assignment: Assignment) -> Result<(), Failure> {
+    fn start(&mut self, assignment: Assignment) -> Result<(), Fault> {
         self.launch.repo = Repo::find(&self.launch.repo.root)?;
         self.engine.send(Command::Start(self.launch.setup()?, assignment));
         (self.busy_since, self.pending) = (Some(Instant::now()), None);
@@ -256,7 +262,7 @@ impl Repl {
         Ok(())
     }
 
-    fn start_task(&mut self, text: &str) -> Result<(), Failure> {
+    fn start_task(&mut self, text: &str) -> Result<(), Fault> {
         self.start(Assignment::Task(checked_task(text)?))
     }
 

@@ -1,13 +1,11 @@
 //! The slash commands. One table drives the parser, the menu and the help.
 
-use forge_core::{Allowance, Assignment, Direction, Mode, Rule, Session, memory};
-use forge_host::Permit;
+use forge_config::{Allowance, Mode, Permit, Recipe, Rule, SessionOptions};
+use forge_core::{Assignment, Direction, Session, memory};
+use forge_seam::Fault;
 
 use super::{Repl, keys};
-use crate::exit::Failure;
-use crate::recipes::Recipe;
 use crate::report::{self, sessions, style};
-use crate::terms::Terms;
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -88,18 +86,18 @@ fn help() -> String {
 }
 
 impl Repl {
-    pub(super) async fn obey(&mut self, name: &str, argument: &str) -> Result<(), Failure> {
+    pub(super) async fn obey(&mut self, name: &str, argument: &str) -> Result<(), Fault> {
         let name = if name == "quit" { "exit" } else { name };
         let command = COMMANDS.iter().find(|command| command.name.eq_ignore_ascii_case(name));
         let command =
-            command.ok_or_else(|| Failure::usage(format!("there is no command /{name}"), "/help lists them."))?;
+            command.ok_or_else(|| Fault::usage(format!("there is no command /{name}"), "/help lists them."))?;
         if command.argument.is_empty() && !argument.is_empty() {
-            return Err(Failure::usage(format!("/{name} takes no argument"), "Give it by itself."));
+            return Err(Fault::usage(format!("/{name} takes no argument"), "Give it by itself."));
         }
         let only_looks =
             matches!(command.action, Action::Help | Action::Diff | Action::Cost | Action::Edit | Action::Exit);
         if self.busy_since.is_some() && !only_looks {
-            return Err(Failure::usage(format!("/{name} has to wait for this turn"), "Ctrl-C stops it."));
+            return Err(Fault::usage(format!("/{name} has to wait for this turn"), "Ctrl-C stops it."));
         }
         let state = self.launch.repo.state();
         match command.action {
@@ -134,9 +132,8 @@ impl Repl {
             Action::Files => self.files(argument)?,
             Action::Model => self.model(argument).await?,
             Action::Mode if argument.is_empty() => self.note(&format!("The mode is {}.", self.launch.mode().as_str())),
-            Action::Mode => self.set_mode(
-                argument.parse().map_err(|why| Failure::usage(format!("there is no mode `{argument}`"), why))?,
-            ),
+            Action::Mode => self
+                .set_mode(argument.parse().map_err(|why| Fault::usage(format!("there is no mode `{argument}`"), why))?),
             Action::Allow => self.allow(argument)?,
             Action::Recipe => self.recipe(argument)?,
             Action::Remember if argument.is_empty() => {
@@ -172,7 +169,7 @@ impl Repl {
         self.pending.take_if(|_| mode != Mode::Plan);
     }
 
-    fn recipe(&mut self, words: &str) -> Result<(), Failure> {
+    fn recipe(&mut self, words: &str) -> Result<(), Fault> {
         if words.is_empty() {
             let recipes = self.launch.repo.settings.recipes.iter();
             let lines: Vec<String> =
@@ -181,23 +178,24 @@ impl Repl {
             return Ok(());
         }
         let (name, input) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
-        let recipe = Recipe::named(&self.launch.repo, name)?;
+        let recipe = Recipe::named(&self.launch.repo.settings.recipes, name)?;
         let (task, usual) = (recipe.task_with(input)?, self.launch.terms.clone());
         if !usual.off.no_recipes {
-            let own = recipe.under([format!("--recipe={name}")])?.work.terms;
+            let own = crate::commands::run::with_recipe(recipe, [format!("--recipe={name}")])?.work.terms;
             let files = if usual.files.is_empty() { own.files.clone() } else { usual.files.clone() };
-            self.launch.terms = Terms { attended: true, off: usual.off, files, ..own }.over(&serde_json::json!(usual));
+            self.launch.terms =
+                SessionOptions { attended: true, off: usual.off, files, ..own }.over(&serde_json::json!(usual));
         }
         self.before_recipe = Some(usual.clone());
         self.start_task(&task).inspect_err(|_| (self.launch.terms, self.before_recipe) = (usual, None))
     }
 
-    fn files(&mut self, globs: &str) -> Result<(), Failure> {
+    fn files(&mut self, globs: &str) -> Result<(), Fault> {
         if !globs.is_empty() {
             let globs = forge_seam::shell::split(globs).into_iter().flatten().flat_map(|command| command.words);
             let globs: Vec<String> = globs.map(|word| word.value.trim_start_matches('@').to_owned()).collect();
             let invalid = |why: String| {
-                Failure::usage(format!("those are no globs: {why}"), "Give some such as src/**/*.ts, or * for all.")
+                Fault::usage(format!("those are no globs: {why}"), "Give some such as src/**/*.ts, or * for all.")
             };
             forge_seam::Scope::new(&globs).map_err(|error| invalid(error.to_string()))?;
             self.launch.terms.files =
@@ -208,14 +206,16 @@ impl Repl {
         Ok(())
     }
 
-    async fn model(&mut self, name: &str) -> Result<(), Failure> {
+    async fn model(&mut self, name: &str) -> Result<(), Fault> {
         const MOST: usize = 30;
-        let wishes = if name.is_empty() { self.launch.wishes.clone() } else { self.launch.wishes.for_model(name) };
-        let endpoint = wishes.choose().await?.endpoint;
+        let chooser = if name.is_empty() { self.launch.chooser.clone() } else { self.launch.chooser.for_model(name) };
+        let endpoint = chooser.choose().await?.endpoint;
         let listed = tokio::time::timeout(std::time::Duration::from_secs(3), endpoint.models()).await;
         let listed = listed.ok().and_then(Result::ok).unwrap_or_default();
         if !name.is_empty() {
-            ((self.launch.models, self.launch.profile), self.launch.wishes) = (wishes.connect().await?, wishes);
+            let connection = chooser.connect().await?;
+            (self.launch.models, self.launch.profile, self.launch.chooser) =
+                (connection.models, connection.profile, chooser);
             self.view.context = None;
         }
         self.note(&format!("The model is {}.", self.launch.models.code.label()));
@@ -232,7 +232,7 @@ impl Repl {
         Ok(())
     }
 
-    fn allow(&mut self, what: &str) -> Result<(), Failure> {
+    fn allow(&mut self, what: &str) -> Result<(), Fault> {
         let terms = &mut self.launch.terms;
         match (what.parse::<Allowance>(), what.parse::<Permit>(), what.parse::<Rule>()) {
             (Ok(allowance), ..) => terms.checks.allow.push(allowance),
@@ -241,7 +241,7 @@ impl Repl {
             _ if what.is_empty() => {}
             _ => {
                 let kinds = "Give test-edits, suppressions, config, rules or proof, each with an optional :GLOB; existing-failures; network, read:PATH or write:PATH; or a rule such as install or shell(git status).";
-                return Err(Failure::usage(format!("`{what}` is nothing that can be allowed"), kinds));
+                return Err(Fault::usage(format!("`{what}` is nothing that can be allowed"), kinds));
             }
         }
         let all = terms

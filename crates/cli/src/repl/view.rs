@@ -1,6 +1,7 @@
 //! What is on the screen: the transcript as it grows, and the live rows below it.
 
-use forge_core::{Event, Mode, Question};
+use forge_config::Mode;
+use forge_core::{Event, Question};
 use forge_seam::Verdict;
 use forge_term::{Frame, Markdown, Screen};
 
@@ -139,14 +140,8 @@ impl Repl {
         let rest =
             [paint(tone.map_or(DIM, |(_, style)| style), mode.as_str()), gate, paint(DIM, &context), paint(DIM, &cost)]
                 .join(&paint(DIM, " · "));
-        let label = self.launch.models.code.label();
+        let name = self.launch.models.code.name();
         let room = width.saturating_sub(console::measure_text_width(&rest) + 3).max(8);
-        format!(
-            "{}{rest}",
-            paint(
-                DIM,
-                &format!("{} · ", console::truncate_str(label.split(" at ").next().unwrap_or_default(), room, "…"))
-            )
-        )
+        format!("{}{rest}", paint(DIM, &format!("{} · ", console::truncate_str(&name, room, "…"))))
     }
 }

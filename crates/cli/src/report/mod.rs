@@ -14,31 +14,21 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use forge_config::RunFormat;
 use forge_core::{Event, Summary};
 use forge_seam::{Detected, Fault, Report, Verdict};
 use tokio::sync::mpsc;
-
-pub use json::versioned;
-pub use progress::Spinner;
-pub use style::{duration, visible};
-pub use summary::{Surface, closing, look_of};
-pub use transcript::{SHOWN_OTHERWISE, activity, diff, transcript};
 
 use crate::base::Base;
 use crate::exit::Exit;
 use progress::Progress;
 use style::{BOLD, DIM, RED, paint};
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum RunFormat {
-    /// A summary
-    #[default]
-    Text,
-    /// The summary as one JSON object
-    Json,
-    /// Every event as a line of JSON
-    Jsonl,
-}
+pub use json::versioned;
+pub use progress::Spinner;
+pub use style::{duration, visible};
+pub use summary::{Surface, closing, look_of};
+pub use transcript::{SHOWN_OTHERWISE, activity, diff, transcript};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum GateFormat {
@@ -193,7 +183,7 @@ pub fn gate(judgement: &Judgement, format: GateFormat) {
                     .open(file)?
                     .write_all(ci::github_summary(judgement).as_bytes())
             };
-            if let Some(Err(error)) = crate::settings::variable("GITHUB_STEP_SUMMARY").map(append) {
+            if let Some(Err(error)) = forge_config::variable("GITHUB_STEP_SUMMARY").map(append) {
                 note(&format!("The job summary was not written: {error}"));
             }
         }

@@ -82,6 +82,8 @@ impl Run {
                 Err(error) => break error,
             }
         };
-        Err(Ending::ModelFailed(Fault::new(self.events.mask(error.to_string()), error.remedy())))
+        Err(Ending::ModelFailed(
+            Fault::new(self.events.mask(error.to_string()), error.remedy()).of_kind(forge_seam::FaultKind::Model),
+        ))
     }
 }

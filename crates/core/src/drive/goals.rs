@@ -68,7 +68,7 @@ impl Run {
                     }
                 }
             }
-            Goal::Plan(_) if self.setup.policy.mode == crate::Mode::Plan => {
+            Goal::Plan(_) if self.setup.policy.mode == forge_config::Mode::Plan => {
                 return Err(Fault::new("an approved plan cannot go on in plan mode", "Leave that mode first."));
             }
             Goal::Plan(file) => self.work_off(&file, &project).await?,

@@ -9,6 +9,7 @@ mod summary;
 use std::sync::Arc;
 use std::time::Instant;
 
+use forge_config::Mode;
 use forge_host::clip;
 use forge_model::{Finish, Model, Reply, ToolSpec};
 use forge_seam::{Fault, Finding, Tree};
@@ -21,7 +22,7 @@ use crate::session::{Memory, Record};
 use crate::steer::{Action, Rung, Turn, rung, steer};
 use crate::step::Step;
 use crate::work::Work;
-use crate::{Assignment, Ending, Mode, Setup, Topic, feedback, tools};
+use crate::{Assignment, Ending, Setup, Topic, feedback, tools};
 
 pub struct Run {
     setup: Arc<Setup>,

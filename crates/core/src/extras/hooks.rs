@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
+use forge_config::{ActionKind, Rule};
 use forge_host::{Ending, Program, clip};
 use forge_seam::RepoPath;
 use regex::Regex;
@@ -11,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::events::Events;
-use crate::policy::{Kind, Rule, Subject};
+use crate::policy::Subject;
 use crate::tools::Call;
 use crate::{Setup, Topic};
 
@@ -103,9 +104,12 @@ impl Hook {
         let names = || ["tool_name", "forge_tool_name"].into_iter().filter_map(|field| input[field].as_str());
         let (given, path) = (&input["tool_input"], |file: &str| RepoPath::below(input["cwd"].as_str()?.as_ref(), file));
         let is_covered = |rule: &Rule| match (given["command"].as_str(), given["file_path"].as_str().and_then(path)) {
-            (Some(line), _) => rule.may_cover(Kind::Shell, Subject::Line(line)),
-            (_, Some(path)) => rule
-                .may_cover(if input["tool_name"] == "Read" { Kind::Read } else { Kind::Write }, Subject::Path(&path)),
+            (Some(line), _) => crate::policy::may_cover(rule, ActionKind::Shell, Subject::Line(line)),
+            (_, Some(path)) => crate::policy::may_cover(
+                rule,
+                if input["tool_name"] == "Read" { ActionKind::Read } else { ActionKind::Write },
+                Subject::Path(&path),
+            ),
             _ => false,
         };
         self.moment == moment

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_config::{ActionKind, Rule};
 use forge_host::{SecretFiles, clip};
 use forge_seam::Scope;
 use serde::Deserialize;
 
-use crate::policy::{Kind, Rule, Subject, permit};
+use crate::policy::{Subject, permit};
 use crate::tools::{Call, tool_called};
 
 const LONGEST_TEXT: usize = 16_000;
@@ -129,7 +130,7 @@ impl Skill {
             let rule = || format!("shell({inner}").parse::<Rule>();
             match (tool_called(name).unwrap_or(name), call) {
                 ("shell", Call::Shell { command }) if !inner.is_empty() => {
-                    rule().is_ok_and(|rule| permit(&[rule], Kind::Shell, Subject::Line(command)))
+                    rule().is_ok_and(|rule| permit(&[rule], ActionKind::Shell, Subject::Line(command)))
                 }
                 ("read" | "search", Call::Navigate { .. })
                 | ("edit" | "replace", Call::Edit { .. } | Call::Replace { .. }) => true,

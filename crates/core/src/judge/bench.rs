@@ -164,7 +164,7 @@ impl Bench {
                     Outcome::skipped("it has no fast path")
                 }
                 (CheckName::Command, _) => commands::run(&self.settings.commands, root, &launcher).await,
-                (CheckName::Boot, Some(boot)) => boot.run(root, &launcher).await.into(),
+                (CheckName::Boot, Some(boot)) => super::boot::run(boot, root, &launcher).await.into(),
                 _ => self.gate.run(check, job).await,
             }
         };

@@ -14,6 +14,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use forge_config::Boot;
 use forge_seam::{
     ChangeKind, Check, CheckName, Fault, Finding, GateOptions, Job, Origin, Reach, RepoPath, Report, Status, Tree,
     Verdict,
@@ -21,15 +22,14 @@ use forge_seam::{
 use futures::StreamExt;
 use futures::stream::{FuturesOrdered, FuturesUnordered};
 
-pub use allowances::{Allowance, Allowances, needed_allowances};
-pub(crate) use baseline::Baseline;
+use crate::Stack;
 use bench::Bench;
-pub use boot::Boot;
 use lab::CopyLab;
+
+pub use allowances::{Allowances, needed_allowances};
+pub(crate) use baseline::Baseline;
 pub(crate) use mending::Desk;
 pub(crate) use refusals::is_the_sandboxs;
-
-use crate::Stack;
 
 const INTEGRITY: Check = Check::addition(CheckName::Integrity);
 

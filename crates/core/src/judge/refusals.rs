@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_host::{Launcher, Permit, clip};
+use forge_config::Permit;
+use forge_host::{Launcher, clip};
 use forge_seam::shell::Word;
 use forge_seam::{Fault, FaultKind, Outcome, Severity};
 

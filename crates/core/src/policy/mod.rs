@@ -1,69 +1,12 @@
 //! What a model may do, as one pure decision.
 
 pub(crate) mod commands;
-mod rule;
+mod rules;
 
-use forge_seam::{OWN_FOLDER, RepoPath};
-use serde::{Deserialize, Serialize};
+use forge_config::{ActionKind, Mode, Rule};
+use forge_seam::OWN_FOLDER;
 
-pub use rule::Rule;
-pub(crate) use rule::permit;
-
-/// The strictest first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Mode {
-    Plan,
-    Ask,
-    #[default]
-    Default,
-    Bypass,
-}
-
-impl Mode {
-    pub const ALL: [Self; 4] = [Self::Plan, Self::Ask, Self::Default, Self::Bypass];
-
-    pub const WHY_IT_ASKS: &str = "the mode is `ask`";
-
-    pub fn as_str(self) -> &'static str {
-        ["plan", "ask", "default", "bypass"][self as usize]
-    }
-}
-
-impl std::str::FromStr for Mode {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let named = Self::ALL.into_iter().find(|mode| mode.as_str().eq_ignore_ascii_case(text));
-        named.ok_or("the modes are plan, ask, default and bypass")
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Read,
-    Write,
-    Delete,
-    Shell,
-    /// A command that installs dependencies, and so gets the network.
-    Install,
-    /// One that works outside the sandbox: an MCP server's, or one for the web.
-    Tool,
-}
-
-#[derive(Clone, Copy)]
-pub enum Subject<'a> {
-    /// Not known yet, as when a tool is offered.
-    Any,
-    Path(&'a RepoPath),
-    Line(&'a str),
-    Tool {
-        name: &'a str,
-        is_read_only: bool,
-        arguments: &'a str,
-    },
-}
+pub use rules::{Subject, may_cover, permit};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Decision {
@@ -85,10 +28,10 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub fn decide(&self, kind: Kind, subject: Subject) -> Decision {
-        let is_command = matches!(kind, Kind::Shell | Kind::Install);
-        let only_reads = kind == Kind::Read || matches!(subject, Subject::Tool { is_read_only: true, .. });
-        if self.mode == Mode::Plan && !only_reads && !(kind == Kind::Shell && self.is_sandboxed) {
+    pub fn decide(&self, kind: ActionKind, subject: Subject) -> Decision {
+        let is_command = matches!(kind, ActionKind::Shell | ActionKind::Install);
+        let only_reads = kind == ActionKind::Read || matches!(subject, Subject::Tool { is_read_only: true, .. });
+        if self.mode == Mode::Plan && !only_reads && !(kind == ActionKind::Shell && self.is_sandboxed) {
             return Decision::Deny("nothing may change in plan mode".into());
         }
         if let Some(decision) = self.by_rule(kind, subject) {
@@ -97,22 +40,22 @@ impl Policy {
         let has_leave = self.allow.iter().any(Rule::is_about_commands);
         let ask = |why: &str| Decision::Ask(why.into());
         match (self.mode, kind) {
-            (Mode::Bypass, _) | (_, Kind::Read) => Decision::Allow,
-            _ if rule::permit(&self.allow, kind, subject) => Decision::Allow,
+            (Mode::Bypass, _) | (_, ActionKind::Read) => Decision::Allow,
+            _ if permit(&self.allow, kind, subject) => Decision::Allow,
             _ if is_command && !self.is_sandboxed && !self.is_attended && !has_leave => {
                 Decision::Deny("there is no sandbox, so the shell is off".into())
             }
             _ if is_command && !self.is_sandboxed => ask("there is no sandbox"),
-            (_, Kind::Install) => ask("an install gets the network and runs the packages' scripts"),
-            (_, Kind::Tool) if !only_reads => ask("the tool may change things outside the sandbox"),
-            (Mode::Ask, _) => ask(Mode::WHY_IT_ASKS),
+            (_, ActionKind::Install) => ask("an install gets the network and runs the packages' scripts"),
+            (_, ActionKind::Tool) if !only_reads => ask("the tool may change things outside the sandbox"),
+            (Mode::Ask, _) => ask("the mode is `ask`"),
             _ => Decision::Allow,
         }
     }
 
     /// What the rules that restrict say, whatever the mode would allow.
-    pub fn by_rule(&self, kind: Kind, subject: Subject) -> Option<Decision> {
-        let first = |rules: &[Rule]| rules.iter().find(|rule| rule.may_cover(kind, subject)).map(Rule::to_string);
+    pub fn by_rule(&self, kind: ActionKind, subject: Subject) -> Option<Decision> {
+        let first = |rules: &[Rule]| rules.iter().find(|rule| may_cover(rule, kind, subject)).map(Rule::to_string);
         if let Some(rule) = first(&self.deny) {
             return Some(Decision::Deny(format!("the user's policy denies `{rule}`")));
         }
@@ -123,7 +66,7 @@ impl Policy {
                 "the policy restricts some programs, and only running this line would show which it starts".into()
             }
             (_, Subject::Path(path))
-                if kind != Kind::Read
+                if kind != ActionKind::Read
                     && path.parts().next().is_some_and(|top| top.eq_ignore_ascii_case(OWN_FOLDER)) =>
             {
                 format!("{OWN_FOLDER} holds the user's plans and settings")
@@ -136,6 +79,8 @@ impl Policy {
 
 #[cfg(test)]
 mod tests {
+    use forge_seam::RepoPath;
+
     use super::*;
 
     fn policy(mode: Mode, [deny, ask, allow]: [&[&str]; 3]) -> Policy {
@@ -154,10 +99,13 @@ mod tests {
     #[test]
     fn each_mode_has_its_row() {
         let row = |policy: Policy| -> String {
-            let kinds = [Kind::Read, Kind::Write, Kind::Delete, Kind::Shell, Kind::Install];
+            let kinds =
+                [ActionKind::Read, ActionKind::Write, ActionKind::Delete, ActionKind::Shell, ActionKind::Install];
             kinds.into_iter().map(|kind| letter(policy.decide(kind, Subject::Any))).collect()
         };
-        let table = |change: fn(Policy) -> Policy| Mode::ALL.map(|mode| row(change(policy(mode, [&[]; 3]))));
+        let table = |change: fn(Policy) -> Policy| {
+            Vec::from_iter(Mode::ALL.iter().map(|mode| row(change(policy(*mode, [&[]; 3])))))
+        };
         assert_eq!(table(|policy| policy), ["ynnyn", "y????", "yyyy?", "yyyyy"]);
         assert_eq!(table(|policy| Policy { is_sandboxed: false, ..policy }), ["ynnnn", "y????", "yyy??", "yyyyy"]);
         let alone = |policy| Policy { is_sandboxed: false, is_attended: false, ..policy };
@@ -167,7 +115,7 @@ mod tests {
     #[test]
     fn no_chain_or_wrapper_slips_past_a_denied_command() {
         let policy = policy(Mode::Default, [&["shell(git push)"], &[], &["shell"]]);
-        let decide = |line: &&str| letter(policy.decide(Kind::Shell, Subject::Line(line)));
+        let decide = |line: &&str| letter(policy.decide(ActionKind::Shell, Subject::Line(line)));
         let denied = [
             "git push",
             "ls; git push",
@@ -208,7 +156,7 @@ mod tests {
     #[test]
     fn leave_for_a_command_covers_that_command_alone() {
         let policy = policy(Mode::Ask, [&[], &[], &["shell(git status)", "shell(head)"]]);
-        let decide = |line: &&str| letter(policy.decide(Kind::Shell, Subject::Line(line)));
+        let decide = |line: &&str| letter(policy.decide(ActionKind::Shell, Subject::Line(line)));
         assert_eq!(["git status -s", "git status 2>&1 | head -3"].iter().find(|line| decide(line) != 'y'), None);
         let others = [
             "git status; touch a",
@@ -226,7 +174,12 @@ mod tests {
     fn a_rule_on_writing_covers_deleting_and_denial_outranks_all() {
         let policy = policy(Mode::Bypass, [&["write(db/**)", "delete(*.md)"], &["write"], &["write"]]);
         let decide = |kind, path| letter(policy.decide(kind, Subject::Path(&RepoPath::new(path).unwrap())));
-        let asked = [(Kind::Delete, "db/a"), (Kind::Read, "db/a"), (Kind::Write, "x/a.md"), (Kind::Delete, "x/a.md")];
+        let asked = [
+            (ActionKind::Delete, "db/a"),
+            (ActionKind::Read, "db/a"),
+            (ActionKind::Write, "x/a.md"),
+            (ActionKind::Delete, "x/a.md"),
+        ];
         assert_eq!(asked.map(|(kind, path)| decide(kind, path)), ['n', 'y', 'y', 'n']);
         assert!(["run", "shell()", "write(a", "read([)"].iter().all(|text| text.parse::<Rule>().is_err()));
     }

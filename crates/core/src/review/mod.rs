@@ -15,7 +15,6 @@ use crate::sight::{Reader, closing_argument};
 use diff::Diff;
 use merge::{Remark, merged};
 
-pub const MOST_REVIEWERS: usize = 4;
 /// In bytes, unless the smallest window asks for less.
 const PART_SIZE: usize = 24_000;
 const MOST_PARTS: usize = 25;
@@ -33,7 +32,7 @@ impl Reader<'_> {
         let part_size =
             panel.iter().filter_map(|model| model.window()).fold(PART_SIZE, |size, tokens| size.min(tokens as usize));
         let (diff, names): (_, Vec<String>) =
-            (Diff::between(base, self.lookout, part_size), panel.iter().map(|model| short_name(&**model)).collect());
+            (Diff::between(base, self.lookout, part_size), panel.iter().map(|model| model.name()).collect());
         if diff.parts.len() > MOST_PARTS {
             let cause = format!("the diff is over the {} KB that a review takes", MOST_PARTS * part_size / 1000);
             return Outcome::NoVerdict(Fault::new(cause, "Review it in steps, with `forge review --base`."));
@@ -107,7 +106,7 @@ impl Reader<'_> {
         let finding = |lack: &String| Finding::error(CheckName::Review, "review/missing", clip(lack, 600));
         match self.enquire((include_str!("../prompts/judge.md"), description), Some(verdict), conclude).await {
             Ok(missing) => Outcome::judged(
-                format!("judged by {}", short_name(self.model)),
+                format!("judged by {}", self.model.name()),
                 missing.iter().take(MOST_REMARKS).map(finding).collect(),
             ),
             Err(why) => Outcome::NoVerdict(Fault::new(
@@ -116,9 +115,4 @@ impl Reader<'_> {
             )),
         }
     }
-}
-
-/// Without its server.
-fn short_name(model: &dyn Model) -> String {
-    model.label().split(" at ").next().unwrap_or_default().to_owned()
 }

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use forge_config::ActionKind;
 use forge_model::{Message, Model, ModelError, Reply, Request, ToolCall, ToolSpec, Usage};
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
 use super::{Answer, Lookout, Seen};
 use crate::conversation::Conversation;
-use crate::policy::{Decision, Kind, Policy, Subject};
+use crate::policy::{Decision, Policy, Subject};
 use crate::tools::{Call, reading_specs, repair};
 
 const MOST_TURNS: usize = 16;
@@ -94,7 +95,7 @@ impl Reader<'_> {
     async fn answer(&self, made: &ToolCall, room: u64) -> Answer {
         let call = Call::parse_reading(made)?;
         let path = call.path().map(|path| self.lookout.resolve(path)).transpose()?;
-        if self.policy.decide(Kind::Read, path.as_ref().map_or(Subject::Any, Subject::Path)) != Decision::Allow {
+        if self.policy.decide(ActionKind::Read, path.as_ref().map_or(Subject::Any, Subject::Path)) != Decision::Allow {
             return Err("the user's policy keeps that from you".into());
         }
         let slot = self

@@ -1,10 +1,11 @@
 //! The tools that a model is offered.
 
-use forge_model::{EditTool, ToolSpec};
+use forge_config::{ActionKind, EditTool, Mode};
+use forge_model::ToolSpec;
 use serde_json::{Map, Value, json};
 
 use crate::Setup;
-use crate::policy::{Decision, Kind, Mode, Subject};
+use crate::policy::{Decision, Subject};
 
 pub struct Tool {
     pub name: &'static str,
@@ -17,7 +18,7 @@ pub struct Tool {
 enum Offered {
     Always,
     /// Unless the policy denies all of that kind.
-    For(Kind),
+    For(ActionKind),
     WhileImplementing,
     WhilePlanning,
     /// While planning with someone there to answer.
@@ -45,7 +46,7 @@ impl Tool {
     }
 
     pub fn only_reads(&self) -> bool {
-        matches!(self.offered, Offered::For(Kind::Read))
+        matches!(self.offered, Offered::For(ActionKind::Read))
     }
 
     fn spec(&self) -> ToolSpec {
@@ -75,19 +76,19 @@ pub const TOOLS: &[Tool] = &[
         name: "read",
         description: "Shows a file as `¶path#HASH`, then `N:text` lines, or lists a folder. `start` and `end` are line numbers.",
         parameters: &[text("path"), optional("start", "integer"), optional("end", "integer")],
-        offered: Offered::For(Kind::Read),
+        offered: Offered::For(ActionKind::Read),
     },
     Tool {
         name: "search",
         description: "Finds lines that match a regular expression, in files that match `glob`. An empty pattern lists the files.",
         parameters: &[text("pattern"), optional("glob", "string")],
-        offered: Offered::For(Kind::Read),
+        offered: Offered::For(ActionKind::Read),
     },
     Tool {
         name: "navigate",
         description: "Looks up `symbol`, such as `total` or `Cart.add`, also one from a dependency. `path` says in which file it is declared or used. With only `path`, outlines that file.",
         parameters: &[optional("symbol", "string"), optional("what", "string"), optional("path", "string")],
-        offered: Offered::For(Kind::Read),
+        offered: Offered::For(ActionKind::Read),
     },
     Tool {
         name: "explore",
@@ -105,43 +106,43 @@ pub const TOOLS: &[Tool] = &[
         name: "edit",
         description: include_str!("../prompts/edit.md"),
         parameters: &[text("path"), text("hash"), text("ops")],
-        offered: Offered::For(Kind::Write),
+        offered: Offered::For(ActionKind::Write),
     },
     Tool {
         name: "replace",
         description: "Replaces `old`, which must occur exactly once in the file, with `new`. Needs no earlier read.",
         parameters: &[text("path"), text("old"), text("new")],
-        offered: Offered::For(Kind::Write),
+        offered: Offered::For(ActionKind::Write),
     },
     Tool {
         name: "write",
         description: "Creates a file, or overwrites one that you have read. Give the whole content.",
         parameters: &[text("path"), text("content")],
-        offered: Offered::For(Kind::Write),
+        offered: Offered::For(ActionKind::Write),
     },
     Tool {
         name: "delete",
         description: "Deletes a file.",
         parameters: &[text("path")],
-        offered: Offered::For(Kind::Delete),
+        offered: Offered::For(ActionKind::Delete),
     },
     Tool {
         name: "rename",
         description: "Renames a symbol and all its uses, in every file. `path` says in which file it is declared.",
         parameters: &[text("symbol"), text("to"), optional("path", "string")],
-        offered: Offered::For(Kind::Write),
+        offered: Offered::For(ActionKind::Write),
     },
     Tool {
         name: "move",
         description: "Moves a file or folder, or with `symbol` one top-level declaration from file to file, and updates all imports.",
         parameters: &[text("from"), text("to"), optional("symbol", "string")],
-        offered: Offered::For(Kind::Write),
+        offered: Offered::For(ActionKind::Write),
     },
     Tool {
         name: "shell",
         description: "Runs a command in the repo's root, with no input and a time limit. Nothing stays running afterwards.",
         parameters: &[text("command")],
-        offered: Offered::For(Kind::Shell),
+        offered: Offered::For(ActionKind::Shell),
     },
     Tool {
         name: "check",
@@ -209,7 +210,7 @@ pub fn specs(setup: &Setup) -> Vec<ToolSpec> {
     let outside =
         setup.extras.tools.iter().map(|tool| (tool.spec(), tool.is_read_only())).filter(|(spec, is_read_only)| {
             let subject = Subject::Tool { name: &spec.name, is_read_only: *is_read_only, arguments: "" };
-            !matches!(setup.policy.decide(Kind::Tool, subject), Decision::Deny(_))
+            !matches!(setup.policy.decide(ActionKind::Tool, subject), Decision::Deny(_))
         });
     own.chain(outside.map(|(spec, _)| spec)).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use forge_config::ActionKind;
 use forge_hashline::{
     Document, EditError, Op, Tag, apply, changed_lines, parse_ops, relocate, replace_once, rewrite,
     uses_earlier_numbers, with_context,
@@ -11,7 +12,7 @@ use forge_seam::RepoPath;
 
 use super::{Toolbox, vet};
 use crate::FileChange;
-use crate::policy::{Kind, Subject};
+use crate::policy::Subject;
 use crate::sight::{Answer, VIEW_BUDGET};
 
 const CONTEXT_LINES: usize = 3;
@@ -104,7 +105,7 @@ impl Toolbox {
         }
         let before = if link.is_some() { self.tree.raw(&path) } else { std::fs::read(&on_disk).ok() };
         let before = before.ok_or_else(|| self.lookout().not_found(&path))?;
-        self.get_leave(Kind::Delete, Subject::Path(&path), || None).await?;
+        self.get_leave(ActionKind::Delete, Subject::Path(&path), || None).await?;
         self.history.expect_write(&path, None).map_err(|fault| fault.cause)?;
         let removed = if link.is_some() {
             std::fs::remove_file(on_disk).map_err(Into::into)
@@ -139,7 +140,7 @@ impl Toolbox {
         }
         vet::vet(&self.judge, path, before, after)?;
         let change = || Some(FileChange::between(&self.setup.stack.workspace, path, before, Some(after)));
-        self.get_leave(Kind::Write, Subject::Path(path), change).await?;
+        self.get_leave(ActionKind::Write, Subject::Path(path), change).await?;
         let changed = changed_lines(&Document::new(before.unwrap_or_default()), &Document::new(after));
         self.history.expect_write(path, Some(after)).map_err(|fault| fault.cause)?;
         let written = self.setup.stack.workspace.swap(path, before, Some(after));

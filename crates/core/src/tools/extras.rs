@@ -1,12 +1,13 @@
 //! Calls that involve what the user has added: hooks, skills and outside tools.
 
+use forge_config::ActionKind;
 use forge_host::clip;
 use forge_seam::Fault;
 use serde_json::{Map, Value};
 
 use super::Toolbox;
 use crate::extras::{Moment, Verdict, run_hooks};
-use crate::policy::{Kind, Subject};
+use crate::policy::Subject;
 use crate::sight::Answer;
 
 impl Toolbox {
@@ -36,7 +37,7 @@ impl Toolbox {
         match (verdict.objection.or(verdict.halt), verdict.doubt) {
             (Some(why), _) => Some(format!("a hook of the user's refused this: {why}")),
             (None, Some(why)) => {
-                self.ask_leave(Kind::Tool, subject, format!("a hook says: {why}"), || None).await.err()
+                self.ask_leave(ActionKind::Tool, subject, format!("a hook says: {why}"), || None).await.err()
             }
             (None, None) => None,
         }
@@ -62,7 +63,7 @@ impl Toolbox {
             return Ok(Err("refused: the arguments hold a secret".into()));
         }
         if let Err(refusal) =
-            self.get_leave(Kind::Tool, Subject::Tool { name, is_read_only, arguments: &text }, || None).await
+            self.get_leave(ActionKind::Tool, Subject::Tool { name, is_read_only, arguments: &text }, || None).await
         {
             return Ok(Err(refusal));
         }

@@ -1,15 +1,16 @@
 //! Applying the policy to a call that is about to run.
 
+use forge_config::ActionKind;
 use forge_seam::{Change, ChangeKind};
 
 use super::Toolbox;
-use crate::policy::{Decision, Kind, Subject};
+use crate::policy::{Decision, Subject};
 use crate::{Answer, FileChange, Question};
 
 impl Toolbox {
     pub(super) async fn get_leave(
         &self,
-        kind: Kind,
+        kind: ActionKind,
         subject: Subject<'_>,
         change: impl FnOnce() -> Option<FileChange>,
     ) -> Result<(), String> {
@@ -29,15 +30,15 @@ impl Toolbox {
 
     pub(super) async fn ask_leave(
         &self,
-        kind: Kind,
+        kind: ActionKind,
         subject: String,
         why: String,
         change: impl FnOnce() -> Option<FileChange>,
     ) -> Result<(), String> {
         if !self.setup.policy.is_attended {
             let rule = match (kind, subject.split(' ').next()) {
-                (Kind::Install, _) => " The user can permit it with `--permit install`.".into(),
-                (Kind::Tool, Some(name)) if name.contains('_') => {
+                (ActionKind::Install, _) => " The user can permit it with `--permit install`.".into(),
+                (ActionKind::Tool, Some(name)) if name.contains('_') => {
                     format!(" The user can permit it with `--permit 'tool({name})'`.")
                 }
                 _ => String::new(),
@@ -55,7 +56,7 @@ impl Toolbox {
 
     /// Whether a command's change can stay. What a rule would ask about has to go through a file tool.
     pub(super) fn may_stay(&self, change: &Change) -> bool {
-        let kind = if change.kind == ChangeKind::Deleted { Kind::Delete } else { Kind::Write };
+        let kind = if change.kind == ChangeKind::Deleted { ActionKind::Delete } else { ActionKind::Write };
         self.setup.scope.as_ref().is_none_or(|scope| scope.contains(&change.path))
             && self.skills.iter().flat_map(|skill| &skill.paths).all(|paths| paths.contains(&change.path))
             && self.setup.policy.by_rule(kind, Subject::Path(&change.path)).is_none()

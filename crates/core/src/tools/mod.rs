@@ -17,22 +17,23 @@ mod vet;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
+use forge_config::ActionKind;
 use forge_model::{ToolCall, Usage};
 use forge_seam::{Digest, Fault, RepoPath, Tree};
+
+use crate::events::Events;
+use crate::extras::{Moment, Skill, about_a_call};
+use crate::ledger::Ledger;
+use crate::policy::Subject;
+use crate::session::History;
+use crate::sight::{Answer, Lookout, Seen, VIEW_BUDGET};
+use crate::{Judge, Setup, briefing};
 
 pub use call::Call;
 pub use catalogue::{reading_specs, specs};
 pub use refactor::Adoption;
 pub use repair::{argument_called, repair, tool_called, unwrapped};
 pub use vet::PLACEHOLDER_PATTERN;
-
-use crate::events::Events;
-use crate::extras::{Moment, Skill, about_a_call};
-use crate::ledger::Ledger;
-use crate::policy::{Kind, Subject};
-use crate::session::History;
-use crate::sight::{Answer, Lookout, Seen, VIEW_BUDGET};
-use crate::{Judge, Setup, briefing};
 
 pub struct Used {
     pub answer: Answer,
@@ -153,7 +154,7 @@ impl Toolbox {
 
     async fn look(&mut self, call: &Call) -> Answer {
         if let Some(path) = call.path().map(|path| self.resolve(path)).transpose()? {
-            self.get_leave(Kind::Read, Subject::Path(&path), || None).await?;
+            self.get_leave(ActionKind::Read, Subject::Path(&path), || None).await?;
         }
         self.lookout().answer(call, &mut self.seen).await
     }

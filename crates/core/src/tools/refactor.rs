@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use forge_config::ActionKind;
 use forge_host::clip;
 use forge_seam::{Fault, Refactoring, RepoPath, count};
 
 use super::{Call, Toolbox};
 use crate::FileChange;
-use crate::policy::{Kind, Subject};
+use crate::policy::Subject;
 use crate::sight::Answer;
 
 /// For each file, what it holds and what it is to hold. `None` is no file.
@@ -85,8 +86,12 @@ impl Toolbox {
         }
         for (path, [before, after]) in changes {
             let change = || Some(FileChange::between(&workspace, path, before.as_deref(), after.as_deref()));
-            self.get_leave(if after.is_some() { Kind::Write } else { Kind::Delete }, Subject::Path(path), change)
-                .await?;
+            self.get_leave(
+                if after.is_some() { ActionKind::Write } else { ActionKind::Delete },
+                Subject::Path(path),
+                change,
+            )
+            .await?;
         }
         for (done, (path, [before, after])) in changes.iter().enumerate() {
             if let Err(why) = self.swap(path, before.as_deref(), after.as_deref()) {

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use forge_host::{Permit, Program, Role};
+use forge_config::{ActionKind, Mode, Permit};
+use forge_host::{Program, Role};
 use forge_seam::{Change, Fault, Tree};
 
 use super::Toolbox;
 use crate::Topic;
-use crate::policy::{Kind, Mode, Subject, commands};
+use crate::policy::{Subject, commands};
 use crate::session::cannot_keep_state;
 use crate::sight::Answer;
 
@@ -31,8 +32,9 @@ pub(super) struct Command {
 impl Toolbox {
     pub(super) async fn shell(&mut self, line: &str) -> Result<Answer, Fault> {
         let (setup, is_install) = (self.setup.clone(), self.is_install(line));
-        if let Err(refusal) =
-            self.get_leave(if is_install { Kind::Install } else { Kind::Shell }, Subject::Line(line), || None).await
+        if let Err(refusal) = self
+            .get_leave(if is_install { ActionKind::Install } else { ActionKind::Shell }, Subject::Line(line), || None)
+            .await
         {
             return Ok(Err(refusal));
         }

@@ -1,7 +1,7 @@
 //! The sandbox of one repo: what each kind of child may reach.
 
 mod machine_paths;
-mod permit;
+
 mod symptoms;
 
 use std::collections::BTreeMap;
@@ -10,13 +10,12 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::{Arc, OnceLock};
 
+use forge_config::Permit;
 use forge_sandbox::{Access, Network, Policy, Strength};
 use forge_seam::{Digest, OWN_FOLDER, RepoPath, SandboxNeeds};
 
-use machine_paths::MachinePaths;
-pub use permit::Permit;
-
 use crate::{Program, Workspace, private_folder, scratch, write_private};
+use machine_paths::MachinePaths;
 
 const SYSTEM_TEMP: &str = "/tmp";
 

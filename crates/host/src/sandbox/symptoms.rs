@@ -3,10 +3,11 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
+use forge_config::Permit;
 use forge_sandbox::{Access, Network, Strength};
 use regex::Regex;
 
-use super::{Permit, Role, Sandbox};
+use super::{Role, Sandbox};
 
 static NO_ROUTE: LazyLock<Regex> = LazyLock::new(|| {
     let lookup = if cfg!(target_os = "linux") { "EAI_AGAIN" } else { "ENOTFOUND" };

@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use forge_seam::Fault;
 use forge_seam::shell::Word;
 use serde::{Deserialize, Serialize};
-
-use crate::exit::Failure;
 
 const VERSION: u32 = 1;
 const SERVICE: &str = "forge";
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "in")]
-pub enum Place {
+pub enum KeyPlace {
     Keychain,
     File { key: String },
 }
@@ -24,110 +23,109 @@ pub enum Place {
 pub struct Keys {
     version: u32,
     /// By the server's origin.
-    pub places: BTreeMap<String, Place>,
+    pub places: BTreeMap<String, KeyPlace>,
     #[serde(skip)]
     file: PathBuf,
 }
 
 impl Keys {
-    pub fn open(file: &Path) -> Result<Self, Failure> {
+    pub fn open(file: &Path) -> Result<Self, Fault> {
         let Ok(about) = std::fs::metadata(file) else {
             return Ok(Self { version: VERSION, file: file.into(), ..Self::default() });
         };
         let name = Word::literal(file.display().to_string()).raw;
         if about.permissions().mode() & 0o077 != 0 {
-            return Err(Failure::usage(format!("others can read {name}"), format!("Run `chmod 600 {name}`.")));
+            return Err(Fault::usage(format!("others can read {name}"), format!("Run `chmod 600 {name}`.")));
         }
         // The parser's own message could quote a key.
         let keys = std::fs::read_to_string(file)
             .ok()
             .and_then(|text| serde_json::from_str::<Self>(text.trim_start_matches('\u{feff}')).ok());
         let unusable =
-            || Failure::usage(format!("cannot use {name}"), "Upgrade forge, or delete it and run `forge auth set`.");
+            || Fault::usage(format!("cannot use {name}"), "Upgrade forge, or delete it and run `forge auth set`.");
         keys.filter(|keys| keys.version <= VERSION).map(|keys| Self { file: file.into(), ..keys }).ok_or_else(unusable)
     }
 
-    pub fn get(&self, origin: &str) -> Result<Option<String>, Failure> {
+    pub fn get(&self, origin: &str) -> Result<Option<String>, Fault> {
         let locked = |why| {
-            Failure::usage(
+            Fault::usage(
                 format!("the keychain gave no key for {origin}: {why}"),
                 "Unlock it, or run `forge auth set` again.",
             )
         };
         match self.places.get(origin) {
-            Some(Place::Keychain) => keychain(Errand::Find, origin).map(Some).map_err(locked),
-            Some(Place::File { key }) => Ok(Some(key.clone())),
+            Some(KeyPlace::Keychain) => keychain(Operation::Find, origin).map(Some).map_err(locked),
+            Some(KeyPlace::File { key }) => Ok(Some(key.clone())),
             None => Ok(None),
         }
     }
 
-    pub fn set(&mut self, origin: &str, key: &str, in_file: bool) -> Result<Place, Failure> {
+    pub fn set(&mut self, origin: &str, key: &str, in_file: bool) -> Result<KeyPlace, Fault> {
         self.remove(origin)?;
         let is_in_keychain = !in_file
-            && keychain(Errand::Store(key), origin).is_ok()
-            && keychain(Errand::Find, origin).as_deref() == Ok(key);
-        let place = if is_in_keychain { Place::Keychain } else { Place::File { key: key.into() } };
+            && keychain(Operation::Store(key), origin).is_ok()
+            && keychain(Operation::Find, origin).as_deref() == Ok(key);
+        let place = if is_in_keychain { KeyPlace::Keychain } else { KeyPlace::File { key: key.into() } };
         self.places.insert(origin.into(), place.clone());
         self.save().map(|()| place)
     }
 
-    /// Says whether there was one.
-    pub fn remove(&mut self, origin: &str) -> Result<bool, Failure> {
-        let Some(place) = self.places.remove(origin) else { return Ok(false) };
-        if matches!(place, Place::Keychain)
-            && let Err(why) = keychain(Errand::Remove, origin)
-        {
-            crate::report::note(&format!("The keychain may still hold the key for {origin}: {why}"));
-        }
-        self.save().map(|()| true)
+    /// `None` if there was none. Otherwise, why the keychain may still hold it, if it may.
+    pub fn remove(&mut self, origin: &str) -> Result<Option<Result<(), String>>, Fault> {
+        let cleared = match self.places.remove(origin) {
+            None => return Ok(None),
+            Some(KeyPlace::Keychain) => keychain(Operation::Remove, origin).map(drop),
+            Some(KeyPlace::File { .. }) => Ok(()),
+        };
+        self.save().map(|()| Some(cleared))
     }
 
-    fn save(&self) -> Result<(), Failure> {
-        let unwritable = |error| {
-            Failure::usage(format!("cannot write {}: {error}", self.file.display()), "Make its folder writable.")
-        };
-        forge_host::write_private(&self.file, format!("{:#}\n", serde_json::json!(self)).as_bytes()).map_err(unwritable)
+    fn save(&self) -> Result<(), Fault> {
+        let unwritable =
+            |error| Fault::usage(format!("cannot write {}: {error}", self.file.display()), "Make its folder writable.");
+        forge_config::write_private(&self.file, format!("{:#}\n", serde_json::json!(self)).as_bytes())
+            .map_err(unwritable)
     }
 }
 
-enum Errand<'a> {
+enum Operation<'a> {
     Store(&'a str),
     Find,
     Remove,
 }
 
 /// A key goes in through standard input, since anyone can read a command line.
-fn keychain(errand: Errand, origin: &str) -> Result<String, String> {
+fn keychain(operation: Operation, origin: &str) -> Result<String, String> {
     let command = if cfg!(target_os = "macos") {
         let act = |verb: &str, more: &[&str]| {
             duct::cmd("/usr/bin/security", [&[verb, "-s", SERVICE, "-a", origin], more].concat())
         };
-        match errand {
-            Errand::Store(key) => {
+        match operation {
+            Operation::Store(key) => {
                 let hex: String = key.bytes().map(|byte| format!("{byte:02x}")).collect();
                 duct::cmd!("/usr/bin/security", "-i")
                     .stdin_bytes(format!("add-generic-password -U -s {SERVICE} -a {origin} -X {hex}\n"))
             }
-            Errand::Find => act("find-generic-password", &["-w"]),
-            Errand::Remove => act("delete-generic-password", &[]),
+            Operation::Find => act("find-generic-password", &["-w"]),
+            Operation::Remove => act("delete-generic-password", &[]),
         }
     } else {
         let act = |words: &[&str]| duct::cmd("secret-tool", [words, &["service", SERVICE, "server", origin]].concat());
-        match errand {
-            Errand::Store(key) => act(&["store", &format!("--label=forge: {origin}")]).stdin_bytes(key),
-            Errand::Find => act(&["lookup"]),
-            Errand::Remove => act(&["clear"]),
+        match operation {
+            Operation::Store(key) => act(&["store", &format!("--label=forge: {origin}")]).stdin_bytes(key),
+            Operation::Find => act(&["lookup"]),
+            Operation::Remove => act(&["clear"]),
         }
     };
     output_of(&command)
 }
 
 /// Runs the user's `key_command`, which may ask them for a passphrase.
-pub fn from_command(line: &str) -> Result<String, Failure> {
+pub fn from_command(line: &str) -> Result<String, Fault> {
     let key = output_of(&duct::cmd!("sh", "-c", line).dir(std::env::home_dir().unwrap_or("/".into())));
     let key = key.and_then(|text| text.lines().next().map(str::to_owned).ok_or("it printed nothing".into()));
     key.map_err(|why| {
-        Failure::usage(format!("`model.key_command` gave no key: {why}"), "It must print the key, and exit with 0.")
+        Fault::usage(format!("`model.key_command` gave no key: {why}"), "It must print the key, and exit with 0.")
     })
 }
 

@@ -1,11 +1,9 @@
 //! The settings for what a model may do. A repo can only make them stricter.
 
-use forge_core::{Mode, Rule};
-use forge_host::Permit;
-use forge_seam::Scope;
+use forge_seam::{Fault, Scope};
 use serde::Deserialize;
 
-use crate::exit::Failure;
+use crate::{Mode, Permit, Rule};
 
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -65,10 +63,10 @@ impl PolicySettings {
     }
 
     /// A file that may not be read must be out of a command's reach too.
-    pub fn private(&self) -> Result<Option<Scope>, Failure> {
+    pub fn private(&self) -> Result<Option<Scope>, Fault> {
         let globs: Vec<String> =
             self.private.iter().cloned().chain(self.deny.iter().filter_map(Rule::read_glob)).collect();
-        let invalid = |error| Failure::usage(format!("`policy.private`: {error}"), "Give a glob such as 'data/**'.");
+        let invalid = |error| Fault::usage(format!("`policy.private`: {error}"), "Give a glob such as 'data/**'.");
         (!globs.is_empty()).then(|| Scope::new(&globs).map_err(invalid)).transpose()
     }
 }

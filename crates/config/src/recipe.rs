@@ -1,12 +1,9 @@
 //! Recipes: a task and the options to run it with, under a name.
 
-use clap::Parser;
-use serde::Deserialize;
+use std::collections::BTreeMap;
 
-use crate::args::parse_options;
-use crate::commands::run::RunArgs;
-use crate::exit::Failure;
-use crate::repo::Repo;
+use forge_seam::Fault;
+use serde::Deserialize;
 
 /// What a repo's recipe may set. None of it loosens anything.
 const HARMLESS: [&str; 11] = [
@@ -34,17 +31,8 @@ pub struct Recipe {
     pub options: Vec<String>,
 }
 
-/// A later option outranks an earlier one.
-#[derive(Parser)]
-#[command(name = "the recipe", no_binary_name = true, args_override_self = true)]
-struct Line {
-    #[command(flatten)]
-    run: RunArgs,
-}
-
 impl Recipe {
-    pub fn named<'a>(repo: &'a Repo, name: &str) -> Result<&'a Self, Failure> {
-        let recipes = &repo.settings.recipes;
+    pub fn named<'a>(recipes: &'a BTreeMap<String, Self>, name: &str) -> Result<&'a Self, Fault> {
         recipes.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, recipe)| recipe).ok_or_else(|| {
             let known = recipes.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
             let remedy = if known.is_empty() {
@@ -52,7 +40,7 @@ impl Recipe {
             } else {
                 format!("There are: {known}.")
             };
-            Failure::usage(format!("there is no recipe `{name}`"), remedy)
+            Fault::usage(format!("there is no recipe `{name}`"), remedy)
         })
     }
 
@@ -62,18 +50,13 @@ impl Recipe {
         { flags }.find(|flag| !flag.strip_prefix("--").is_some_and(|name| HARMLESS.contains(&name)))
     }
 
-    pub fn task_with(&self, input: &str) -> Result<String, Failure> {
+    pub fn task_with(&self, input: &str) -> Result<String, Fault> {
         match (self.task.contains(SLOT), input.trim()) {
             (true, "") => {
-                Err(Failure::usage(format!("the recipe's task has {SLOT}"), "Give its text after the recipe's name."))
+                Err(Fault::usage(format!("the recipe's task has {SLOT}"), "Give its text after the recipe's name."))
             }
             (true, input) => Ok(self.task.replace(SLOT, input)),
             (false, input) => Ok(format!("{}\n\n{input}", self.task.trim_end())),
         }
-    }
-
-    /// Its options, and then those of the user's own command line.
-    pub fn under(&self, own: impl IntoIterator<Item = String>) -> Result<RunArgs, Failure> {
-        Ok(parse_options::<Line>(self.options.iter().cloned().chain(own), "the recipe")?.run)
     }
 }

@@ -7,6 +7,7 @@ use serde::de::IntoDeserializer;
 use serde::{Deserialize, Deserializer};
 
 use super::Settings;
+use crate::union;
 
 /// A word stands for a list of one. Going through a value keeps the error that names the choices.
 pub fn profiles<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Profile>, D::Error> {
@@ -33,10 +34,6 @@ pub fn levels<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, Rul
             .map_err(|error| serde::de::Error::custom(format!("`{code}`: {}", error.message())))
     };
     toml::Table::deserialize(from)?.into_iter().map(setting).collect()
-}
-
-pub fn union<T: PartialEq + Clone>(first: &[T], second: &[T]) -> Vec<T> {
-    first.iter().chain(second.iter().filter(|item| !first.contains(item))).cloned().collect()
 }
 
 /// With no setting a rule may be an error, or be off, so only the one can safely be added and only the other removed.

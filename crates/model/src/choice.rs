@@ -4,27 +4,50 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use forge_core::Models;
-use forge_model::{
-    Client, Endpoint, Fallback, LOCAL_SERVERS, Model, PROVIDERS, Profile, Provider, find_local, origin_of, provider_at,
-};
+use forge_config::{Home, ModelOptions, ModelProfile, ModelSettings, variable};
+use forge_seam::Fault;
 
-use crate::exit::Failure;
 use crate::keys::{self, Keys};
-use crate::repo::Repo;
-use crate::report;
-use crate::settings::{ModelSettings, variable};
+use crate::{
+    Client, Endpoint, Fallback, LOCAL_SERVERS, Model, PROVIDERS, Provider, find_local, origin_of, provider_at,
+};
 
 pub const KEY_VARIABLE: &str = "FORGE_API_KEY";
 
-#[derive(clap::Args, Clone, Default)]
-pub struct ModelArgs {
-    /// The model's name [env: FORGE_MODEL]
-    #[arg(long, value_name = "NAME")]
-    pub model: Option<String>,
-    /// An OpenAI-compatible API, such as http://localhost:8000/v1 [env: FORGE_BASE_URL]
-    #[arg(long, value_name = "URL")]
-    pub base_url: Option<String>,
+/// The model for each role.
+#[derive(Clone)]
+pub struct Models {
+    pub code: Arc<dyn Model>,
+    pub plan: Option<Arc<dyn Model>>,
+    /// Takes over when the other is stuck.
+    pub expert: Option<Arc<dyn Model>>,
+    /// Writes notes on turns that are dropped from the context.
+    pub compact: Option<Arc<dyn Model>>,
+    pub explore: Option<Arc<dyn Model>>,
+    /// Says after a green whether the task has been done.
+    pub judge: Option<Arc<dyn Model>>,
+    /// The panel that reviews a green change.
+    pub review: Vec<Arc<dyn Model>>,
+}
+
+impl From<Arc<dyn Model>> for Models {
+    fn from(code: Arc<dyn Model>) -> Self {
+        Self { code, plan: None, expert: None, compact: None, explore: None, judge: None, review: Vec::new() }
+    }
+}
+
+pub struct Connection {
+    pub models: Models,
+    /// The user's profile of the main model.
+    pub profile: ModelProfile,
+    /// What to tell the user, if they did not name the model.
+    pub note: Option<String>,
+}
+
+impl From<Arc<dyn Model>> for Connection {
+    fn from(model: Arc<dyn Model>) -> Self {
+        Self { models: model.into(), profile: ModelProfile::default(), note: None }
+    }
 }
 
 pub struct Choice {
@@ -36,16 +59,15 @@ pub struct Choice {
 
 /// What the flags, the environment and the config files say, in that order.
 #[derive(Clone)]
-pub struct Wishes {
+pub struct ModelChooser {
     settings: ModelSettings,
     stored: Keys,
     /// The keys that a command or the keychain has given, by server. Each is asked once.
     fetched: Arc<Mutex<BTreeMap<String, String>>>,
 }
 
-impl Wishes {
-    pub fn new(args: &ModelArgs, repo: &Repo) -> Result<Self, Failure> {
-        let settings = &repo.settings.model;
+impl ModelChooser {
+    pub fn new(args: &ModelOptions, settings: &ModelSettings, home: &Home) -> Result<Self, Fault> {
         let base_url = args.base_url.clone().or_else(|| variable("FORGE_BASE_URL"));
         // A configured key belongs to the configured endpoint, and goes to no other.
         let is_at_home = base_url.is_none() || settings.base_url.is_none() || base_url == settings.base_url;
@@ -58,7 +80,7 @@ impl Wishes {
             base_url: base_url.or_else(|| settings.base_url.clone()),
             ..settings.clone()
         };
-        Ok(Self { settings, stored: Keys::open(&repo.home.keys())?, fetched: Arc::default() })
+        Ok(Self { settings, stored: Keys::open(&home.keys())?, fetched: Arc::default() })
     }
 
     pub fn for_model(&self, name: &str) -> Self {
@@ -69,7 +91,7 @@ impl Wishes {
     }
 
     /// The key that belongs to a server: its provider's variable, then `command`, then a stored one.
-    fn key_for(&self, base_url: &str, command: Option<&str>) -> Result<Option<String>, Failure> {
+    fn key_for(&self, base_url: &str, command: Option<&str>) -> Result<Option<String>, Fault> {
         let (origin, mut fetched) =
             (origin_of(base_url).unwrap_or_default(), self.fetched.lock().unwrap_or_else(PoisonError::into_inner));
         if let Some(key) =
@@ -77,12 +99,14 @@ impl Wishes {
         {
             return Ok(Some(key));
         }
-        let key = command.map_or_else(|| self.stored.get(&origin), |line| keys::from_command(line).map(Some))?;
+        // Either may wait for the user to type a passphrase.
+        let fetch = || command.map_or_else(|| self.stored.get(&origin), |line| keys::from_command(line).map(Some));
+        let key = tokio::task::block_in_place(fetch)?;
         Ok(key.inspect(|key| drop(fetched.insert(origin, key.clone()))))
     }
 
     /// The usual key goes to no other server.
-    fn own_endpoint(&self, base_url: &str, profile: &Profile) -> Result<Endpoint, Failure> {
+    fn own_endpoint(&self, base_url: &str, profile: &ModelProfile) -> Result<Endpoint, Fault> {
         let key = profile.api_key.clone().map_or_else(|| self.key_for(base_url, None), |key| Ok(Some(key)))?;
         Ok(Endpoint { base_url: base_url.to_owned(), key })
     }
@@ -99,48 +123,48 @@ impl Wishes {
         provider_keys().map(|(provider, _)| (provider, format!("{} is set", provider.key_variable))).chain(stored)
     }
 
-    /// The models, and the user's profile of the main one.
-    pub async fn connect(&self) -> Result<(Models, Profile), Failure> {
+    pub async fn connect(&self) -> Result<Connection, Fault> {
         let choice = self.choose().await?;
-        let models = self.models(&choice)?;
-        if let Some(because) = choice.because {
-            let label = models.code.label();
-            report::note(&format!("Chose {label}, because {because}. FORGE_MODEL and FORGE_BASE_URL choose another."));
-        }
-        Ok((models, self.profile(self.settings.code.as_ref().unwrap_or(&choice.model))))
+        let (models, profile) =
+            (self.models(&choice)?, self.profile(self.settings.code.as_ref().unwrap_or(&choice.model)));
+        let label = models.code.label();
+        let note = choice
+            .because
+            .map(|because| format!("Chose {label}, because {because}. FORGE_MODEL and FORGE_BASE_URL choose another."));
+        Ok(Connection { models, profile, note })
     }
 
-    pub async fn name_of_the_coder(&self) -> Result<String, Failure> {
+    pub async fn name_of_the_main_model(&self) -> Result<String, Fault> {
         let choice = self.choose().await?;
         Ok(self.settings.code.clone().unwrap_or(choice.model))
     }
 
     /// Whether the user has set a model up for forge, as opposed to having a key lying around.
-    pub fn name_a_model(&self) -> bool {
+    pub fn names_a_model(&self) -> bool {
         self.settings.base_url.is_some() || (self.settings.name.is_some() && self.providers().next().is_some())
     }
 
-    pub fn profile(&self, model: &str) -> Profile {
+    pub fn profile(&self, model: &str) -> ModelProfile {
         let named = self.settings.profiles.iter().find(|(name, _)| name.eq_ignore_ascii_case(model));
         named.map(|(_, profile)| profile).or(self.settings.profiles.get("*")).cloned().unwrap_or_default()
     }
 
     /// A client for `model`, on the server that its profile names, or else on `usual`.
-    pub fn client(&self, model: &str, usual: &Endpoint) -> Result<Client, Failure> {
+    pub fn client(&self, model: &str, usual: &Endpoint) -> Result<Client, Fault> {
         let profile = self.profile(model);
         let elsewhere = profile.base_url.as_ref().filter(|base_url| **base_url != usual.base_url);
         let endpoint = match elsewhere {
             Some(base_url) => self.own_endpoint(base_url, &profile)?,
             None => Endpoint { key: profile.api_key.clone().or(usual.key.clone()), ..usual.clone() },
         };
-        Client::new(&endpoint, model, profile).map_err(|error| Failure::model(&error))
+        Ok(Client::new(&endpoint, model, profile)?)
     }
 
-    fn models(&self, choice: &Choice) -> Result<Models, Failure> {
+    fn models(&self, choice: &Choice) -> Result<Models, Fault> {
         let one = |name: &String| Ok(Arc::new(self.client(name, &choice.endpoint)?) as Arc<dyn Model>);
         let with_fallbacks = |role: &Option<String>| {
-            let others = self.settings.fallback.iter().map(one).collect::<Result<Vec<_>, Failure>>()?;
-            Ok::<_, Failure>(
+            let others = self.settings.fallback.iter().map(one).collect::<Result<Vec<_>, Fault>>()?;
+            Ok::<_, Fault>(
                 Arc::new(Fallback::new(one(role.as_ref().unwrap_or(&choice.model))?, others)) as Arc<dyn Model>
             )
         };
@@ -156,7 +180,7 @@ impl Wishes {
         })
     }
 
-    pub async fn choose(&self) -> Result<Choice, Failure> {
+    pub async fn choose(&self) -> Result<Choice, Fault> {
         if let Some((model, profile)) = self.settings.name.clone().map(|name| (name.clone(), self.profile(&name)))
             && let Some(base_url) = profile.base_url.as_ref().filter(|_| self.settings.base_url.is_none())
         {
@@ -165,7 +189,7 @@ impl Wishes {
         let ModelSettings { name, base_url, api_key, key_command, .. } = self.settings.clone();
         if let Some(base_url) = base_url {
             if !base_url.starts_with("http://") && !base_url.starts_with("https://") {
-                return Err(Failure::usage(
+                return Err(Fault::usage(
                     format!("the base URL `{base_url}` is not an HTTP address"),
                     "Give one such as http://localhost:8000/v1.",
                 ));
@@ -176,7 +200,7 @@ impl Wishes {
             if let Some(model) = name.or_else(|| Some(provider?.default_model.into())) {
                 return Ok(Choice { endpoint, model, because: None });
             }
-            let model = endpoint.models().await.map_err(|error| Failure::model(&error))?.remove(0);
+            let model = endpoint.models().await?.remove(0);
             return Ok(Choice { endpoint, model, because: Some("it is the first model that the server lists".into()) });
         }
         let maker = self.providers().find(|(provider, _)| name.as_ref().is_some_and(|name| provider.serves(name)));
@@ -222,16 +246,11 @@ impl Wishes {
     }
 }
 
-/// Without a model, only forge's own key is withheld: the project's tests may need the others.
-pub fn own_key_variable() -> Vec<OsString> {
-    vec![KEY_VARIABLE.into()]
-}
-
 fn provider_keys() -> impl Iterator<Item = (&'static Provider, String)> {
     PROVIDERS.iter().filter_map(|provider| Some((provider, variable(provider.key_variable)?)))
 }
 
-fn no_model(wanted: Option<&str>) -> Failure {
+fn no_model(wanted: Option<&str>) -> Fault {
     let local = wanted.map_or("no local server answers".into(), |name| format!("no local server offers `{name}`"));
     let keys: Vec<&str> = PROVIDERS.iter().map(|provider| provider.key_variable).collect();
     let remedy = format!(
@@ -239,5 +258,5 @@ fn no_model(wanted: Option<&str>) -> Failure {
          run `forge auth set PROVIDER`, or export one of {}\n  export FORGE_BASE_URL=https://HOST/v1 FORGE_MODEL=NAME FORGE_API_KEY=KEY",
         keys.join(", ")
     );
-    Failure::usage(format!("no model is configured, and {local}"), remedy)
+    Fault::usage(format!("no model is configured, and {local}"), remedy)
 }
