@@ -111,8 +111,8 @@ impl<B: Blueprint> Template for WebApp<B> {
 
 #[async_trait]
 impl<B: Blueprint> Builder for WebApp<B> {
-    fn obstacle(&self, options: &GateOptions) -> Option<Fault> {
-        forge_typescript::find_browser().err().filter(|_| !options.commands.contains_key(&CheckName::Acceptance))
+    fn obstacle(&self, commands: &std::collections::BTreeMap<CheckName, String>) -> Option<Fault> {
+        forge_typescript::find_browser().err().filter(|_| !commands.contains_key(&CheckName::Acceptance))
     }
 
     fn start_command(&self) -> &'static str {

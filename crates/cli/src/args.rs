@@ -5,28 +5,25 @@ use std::path::PathBuf;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use forge_config::ModelOptions;
-use forge_seam::Shard;
 
 use crate::acp::AcpArgs;
-use crate::build::{BuildArgs, NewArgs};
+use crate::adapters::ABOUT;
 use crate::commands::auth::AuthCommand;
+use crate::commands::build::{BuildArgs, NewArgs};
+use crate::commands::converse::ReplArgs;
 use crate::commands::demo::DemoArgs;
+use crate::commands::eval::EvalArgs;
 use crate::commands::gate::{GateArgs, ServeArgs};
 use crate::commands::init::InitArgs;
 use crate::commands::map::MapArgs;
 use crate::commands::resume::ResumeArgs;
 use crate::commands::review::ReviewArgs;
 use crate::commands::rules::RulesArgs;
-use crate::commands::run::RunArgs;
 use crate::commands::sessions::{SessionsArgs, TraceArgs};
-use crate::eval::EvalArgs;
-use crate::repl::ReplArgs;
+use crate::run_args::RunArgs;
 
-/// Drives a TypeScript repo to green: a model edits, and a gate of types, lint and tests judges.
-///
-/// With no command, forge starts a conversation.
 #[derive(Parser)]
-#[command(name = "forge", version, after_help = EXIT_CODES)]
+#[command(name = "forge", version, about = ABOUT, long_about = format!("{ABOUT}.\n\nWith no command, forge starts a conversation."), after_help = EXIT_CODES)]
 pub struct Cli {
     /// Work as if forge were started in DIR
     #[arg(short = 'C', long, global = true, value_name = "DIR")]
@@ -38,21 +35,6 @@ pub struct Cli {
 }
 
 impl Cli {
-    /// The command line less the command's own name, and less `-C`, which may stand anywhere.
-    pub fn words_of_the_command() -> Vec<String> {
-        let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-        let mut kept = Vec::new();
-        while let Some(word) = words.next() {
-            match word.as_str() {
-                "--" => kept.extend(std::iter::once(word).chain(&mut words)),
-                "-C" | "--dir" => drop(words.next()),
-                _ if word.starts_with("-C") || word.starts_with("--dir=") => {}
-                _ => kept.push(word),
-            }
-        }
-        kept.split_off(1)
-    }
-
     /// An option of the conversation before a command would have no effect, so it is an error.
     pub fn read() -> Self {
         let mut parser = Self::command();
@@ -137,11 +119,4 @@ pub enum Subcommand {
     Schema,
     /// Drive a small broken project to green in a scratch folder
     Demo(DemoArgs),
-}
-
-pub fn shard(text: &str) -> Result<Shard, &'static str> {
-    let shard = text
-        .split_once('/')
-        .and_then(|(index, count)| Some(Shard { index: index.parse().ok()?, count: count.parse().ok()? }));
-    shard.filter(|shard| (1..=shard.count).contains(&shard.index)).ok_or("give it as in 1/4, counting from 1")
 }

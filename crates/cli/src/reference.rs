@@ -5,7 +5,7 @@ use forge_config::schema;
 use serde_json::Value;
 
 use crate::args::Cli;
-use crate::commands::describe::commands_below;
+use crate::describe::commands_below;
 
 const MARK: &str = "<!-- Generated. `UPDATE_DOCS=1 ./test.sh reference` writes it. -->";
 
@@ -48,19 +48,20 @@ fn the_reference_of_commands_is_current() {
         command.get_arguments().filter(is_own).map(option).collect()
     };
     let (of_a_conversation, of_a_run) = (options(&all), options(all.find_subcommand("run").unwrap()));
-    let terms: Vec<&String> = of_a_conversation.iter().filter(|one| of_a_run.contains(one)).collect();
+    let shared: Vec<&String> = of_a_conversation.iter().filter(|one| of_a_run.contains(one)).collect();
     let mut page = format!(
         "# Commands\n\n{MARK}\n\nEach takes `-C DIR`, to work as if started there.\n{}\n",
         all.get_after_help().unwrap()
     );
     for command in std::iter::once(&all).chain(commands_below(&all)) {
         let (own, name) = (options(command), command.get_bin_name().unwrap_or("forge"));
-        let has_terms = terms.iter().all(|one| own.contains(one));
-        let more = if has_terms { " It takes [the options of a model's work](#options-of-a-models-work)." } else { "" };
-        let rest = table(own.iter().filter(|one| !has_terms || !terms.contains(one)));
+        let has_shared = shared.iter().all(|one| own.contains(one));
+        let more =
+            if has_shared { " It takes [the options of a model's work](#options-of-a-models-work)." } else { "" };
+        let rest = table(own.iter().filter(|one| !has_shared || !shared.contains(one)));
         page += &format!("\n## `{name}`\n\n{}.{more}\n{rest}", command.get_about().unwrap());
     }
-    assert_saved("commands.md", &format!("{page}\n## Options of a model's work\n{}", table(terms.into_iter())));
+    assert_saved("commands.md", &format!("{page}\n## Options of a model's work\n{}", table(shared.into_iter())));
 }
 
 fn choices(schema: &Value) -> impl Iterator<Item = &Value> {

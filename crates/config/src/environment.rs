@@ -13,3 +13,5 @@ pub fn is_loopback(url: &str) -> bool {
         url::Url::parse(url).ok().and_then(|url| url.host_str().map(|host| host.trim_matches(['[', ']']).to_owned()));
     host.is_some_and(|host| host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback()))
 }
+
+pub const KEY_VARIABLE: &str = "FORGE_API_KEY";

@@ -12,7 +12,7 @@ mod recipe;
 mod settings;
 
 pub use allowance::Allowance;
-pub use environment::{is_loopback, variable};
+pub use environment::{KEY_VARIABLE, is_loopback, variable};
 pub use extensions::{McpServer, Web};
 pub use home::{Home, private_folder, write_private};
 pub use model::{CapField, EditTool, MOST_REVIEWERS, ModelProfile, ModelSettings, Price, merge};

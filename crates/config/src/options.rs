@@ -164,7 +164,7 @@ pub enum RunFormat {
 #[derive(clap::Args, Default)]
 pub struct RunOptions {
     #[command(flatten)]
-    pub terms: SessionOptions,
+    pub session: SessionOptions,
     /// Approve the plan
     #[arg(short, long)]
     pub yes: bool,
@@ -196,7 +196,7 @@ pub struct RunOptions {
 impl RunOptions {
     /// Whether none of the options is given that only a run has.
     pub fn suits_a_conversation(&self) -> bool {
-        let Self { terms: _, model: _, yes, max_turns, max_tokens, max_cost, max_seconds, record, replay, format } =
+        let Self { session: _, model: _, yes, max_turns, max_tokens, max_cost, max_seconds, record, replay, format } =
             self;
         let has_budget = max_turns.is_some() || max_tokens.is_some() || max_cost.is_some() || max_seconds.is_some();
         !yes && !has_budget && record.is_none() && replay.is_none() && *format == RunFormat::Text

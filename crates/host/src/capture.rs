@@ -59,3 +59,8 @@ pub fn plain(text: &str) -> String {
     let stripped = |part| strip_ansi_escapes::strip_str(part).replace(|c: char| c.is_control() && c != '\n', "");
     text.split('\t').map(stripped).collect::<Vec<_>>().join("\t")
 }
+
+/// By git's rule: a zero byte near the start.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    bytes.iter().take(8000).any(|&byte| byte == 0)
+}

@@ -13,13 +13,15 @@ mod scan;
 mod scratch;
 mod secrets;
 
+mod signals;
 mod store;
+mod watcher;
 mod workspace;
 mod write;
 
 pub use access::Refusal;
 pub use blocking::{in_background, in_place};
-pub use capture::{clip, plain};
+pub use capture::{clip, is_binary, plain};
 pub use copy::TreeCopy;
 pub use forge_config::{private_folder, write_private};
 pub use forge_sandbox::act_as_helper;
@@ -29,6 +31,9 @@ pub use reaper::{end_all_children, stamp_at_the_end, wait_for_ending_children};
 pub use sandbox::{Role, Sandbox, SandboxOptions, fresh_stamp};
 pub use scratch::{is_full, scratch_folder};
 pub use secrets::{MASK, Masker, SecretFiles};
+pub use signals::{interruption, stop_signals};
 pub use store::Store;
+pub use watcher::Watcher;
 pub use workspace::Workspace;
 pub use write::WriteError;
+pub use write::is_draft;

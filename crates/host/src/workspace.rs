@@ -157,6 +157,12 @@ impl Workspace {
         self.scanner().tracked.extend(paths);
     }
 
+    /// The same for the files in git's index, which count even if they are ignored.
+    pub async fn track_git_index(&self) {
+        let git = crate::Git::at(self.root());
+        self.track(crate::in_background(move || git.map(|git| git.tracked()).unwrap_or_default()).await);
+    }
+
     /// Starts a new epoch if anything in `tree`'s opaque folders has changed after `since`, and says whether.
     pub fn notice_opaque_changes(&self, tree: &Tree, since: SystemTime, with_dependencies: bool) -> bool {
         let folders: Vec<&RepoPath> =

@@ -58,13 +58,15 @@ pub(crate) fn swap(path: &Path, expected: Option<&[u8]>, content: Option<&[u8]>)
 
 /// Removes the drafts that a forge which was killed in the middle of a write has left in `folder`.
 pub(crate) fn remove_drafts(folder: &Path) {
-    const RANDOM_LETTERS: usize = 6;
-    let is_draft = |name: &str| {
-        name.strip_prefix(DRAFT_PREFIX)
-            .is_some_and(|rest| rest.len() == RANDOM_LETTERS && rest.bytes().all(|byte| byte.is_ascii_alphanumeric()))
-    };
     let children = fs::read_dir(folder).into_iter().flatten().flatten();
     children
         .filter(|child| child.file_name().to_str().is_some_and(is_draft))
         .for_each(|draft| drop(fs::remove_file(draft.path())));
+}
+
+/// Whether it is the name of a temporary file of a write.
+pub fn is_draft(name: &str) -> bool {
+    const RANDOM_LETTERS: usize = 6;
+    name.strip_prefix(DRAFT_PREFIX)
+        .is_some_and(|rest| rest.len() == RANDOM_LETTERS && rest.bytes().all(|byte| byte.is_ascii_alphanumeric()))
 }

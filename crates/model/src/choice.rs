@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use forge_config::{Home, ModelOptions, ModelProfile, ModelSettings, variable};
+use forge_config::{Home, KEY_VARIABLE, ModelOptions, ModelProfile, ModelSettings, variable};
 use forge_seam::Fault;
 
 use crate::keys::{self, Keys};
 use crate::{
     Client, Endpoint, Fallback, LOCAL_SERVERS, Model, PROVIDERS, Provider, find_local, origin_of, provider_at,
 };
-
-pub const KEY_VARIABLE: &str = "FORGE_API_KEY";
 
 /// The model for each role.
 #[derive(Clone)]

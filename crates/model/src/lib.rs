@@ -19,7 +19,7 @@ mod wire;
 
 use async_trait::async_trait;
 
-pub use choice::{Choice, Connection, KEY_VARIABLE, ModelChooser, Models};
+pub use choice::{Choice, Connection, ModelChooser, Models};
 pub use client::{Client, Endpoint};
 pub use conversation::{Delta, Finish, Message, Reply, Request, ToolCall, ToolSpec, Usage, tokens_in};
 pub use discover::{Found, LOCAL_SERVERS, PROVIDERS, Provider, find_local, origin_of, provider_at};

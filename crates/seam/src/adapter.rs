@@ -57,6 +57,14 @@ pub enum Priority {
     Background,
 }
 
+/// A small broken project, with a model's replies that fix it.
+pub struct Demo {
+    pub task: &'static str,
+    /// Each file's path and text.
+    pub files: Vec<(&'static str, String)>,
+    pub recording: &'static str,
+}
+
 pub trait StackAdapter: Send + Sync {
     fn name(&self) -> &'static str;
 

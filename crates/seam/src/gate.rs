@@ -179,6 +179,12 @@ pub struct Fix {
     pub done: Vec<String>,
 }
 
+impl fmt::Display for Fix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Fixed {}: {}.", self.path, self.done.join(", "))
+    }
+}
+
 #[async_trait]
 pub trait StackGate: Send + Sync {
     /// The syntax errors in a file's content, found in process. Empty for a language it does not know.

@@ -16,7 +16,7 @@ mod toolchain;
 mod tree;
 mod yaml;
 
-pub use adapter::{ConventionProvider, Detected, GateOptions, Priority, Shard, StackAdapter};
+pub use adapter::{ConventionProvider, Demo, Detected, GateOptions, Priority, Shard, StackAdapter};
 pub use fault::{Fault, FaultKind};
 pub use finding::{Excuse, Finding, Grant, Identity, Severity, add_source_lines, not_in, pair_off, which_are_new};
 pub use gate::{Check, CheckName, Fix, Job, Origin, Reach, ScratchCopy, StackGate};
@@ -37,4 +37,21 @@ pub use yaml::{from_versioned_yaml, from_yaml};
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "20 ms", "1.5 s", "2 min 5 s".
+pub fn duration(millis: u64) -> String {
+    match millis {
+        0..1000 => format!("{millis} ms"),
+        1000..60_000 => format!("{:.1} s", millis as f64 / 1000.0),
+        _ => format!("{} min {} s", millis / 60_000, millis / 1000 % 60),
+    }
+}
+
+pub fn millis_since(start: std::time::Instant) -> u64 {
+    start.elapsed().as_millis() as u64
+}
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Fault, GateOptions, RepoPath, Tree};
+use crate::{CheckName, Fault, RepoPath, Tree};
 
 pub const PLAN_FILE: &str = ".forge/product.yaml";
 pub const PROGRESS_FILE: &str = ".forge/progress.yaml";
@@ -30,8 +30,8 @@ pub trait Template: Send + Sync {
 
 #[async_trait]
 pub trait Builder: Send + Sync {
-    /// Why no slice could be accepted on this machine.
-    fn obstacle(&self, options: &GateOptions) -> Option<Fault>;
+    /// Why no slice could be accepted on this machine, given the settings' commands for the checks.
+fn obstacle(&self, commands: &BTreeMap<CheckName, String>) -> Option<Fault>;
 
     /// The command that runs the application.
     fn start_command(&self) -> &'static str;
@@ -91,7 +91,7 @@ pub struct Progress {
     /// A digest of the code as the generator left it for the slice that is being built.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub generated: Option<String>,
-    /// Why that slice was parked.
+    /// Why that slice was left unfinished.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Check, Fault, Finding, Origin, RepoPath};
+use crate::{Check, Fault, FaultKind, Finding, Origin, RepoPath};
 
 /// A test that ran, as opposed to one that was skipped.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,6 +86,10 @@ impl Outcome {
             Self::Skipped { .. } => Status::Skipped,
             Self::NoVerdict(_) => Status::NoVerdict,
         }
+    }
+
+    pub fn is_refused_by_the_sandbox(&self) -> bool {
+        matches!(self, Self::NoVerdict(fault) if fault.kind == FaultKind::Sandbox)
     }
 
     /// What was examined, or why nothing was.

@@ -1,39 +1,19 @@
 //! An interface that lives at the bottom of a terminal's ordinary scrollback.
 
 mod editor;
+mod fuzzy;
 mod markdown;
+mod menu;
 mod screen;
-
-use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
-use nucleo_matcher::{Config, Matcher};
+mod spinner;
+pub mod stderr;
+pub mod style;
+mod wrap;
 
 pub use editor::Editor;
+pub use fuzzy::best_matches;
 pub use markdown::Markdown;
+pub use menu::{Menu, MenuCommand};
 pub use screen::{Frame, Screen};
-
-/// The candidates that match `query` fuzzily, best first.
-pub fn best_matches<'a>(query: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let pattern = Pattern::parse(query, CaseMatching::Smart, Normalization::Smart);
-    let matches = pattern.match_list(candidates, &mut Matcher::new(Config::DEFAULT.match_paths()));
-    matches.into_iter().map(|(candidate, _)| candidate).collect()
-}
-
-/// Breaks each line between words, under its own indent. Leading marks, such as `>` or `[ ] 1.`, count as indent.
-pub fn wrap(text: &str, width: usize) -> String {
-    let line = |line: &str| {
-        let plain = console::strip_ansi_codes(line);
-        let is_mark = |word: &&str| {
-            word.trim() == "[x]" || !word.contains(char::is_alphabetic) && !word.trim().ends_with(char::is_numeric)
-        };
-        let marks: String = plain.split_inclusive(' ').take_while(is_mark).collect();
-        let indent = " ".repeat(marks.chars().count().min(width / 4));
-        textwrap::fill(line, options(width).subsequent_indent(&indent))
-    };
-    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// A path or a command stays in one piece, so that it can be copied.
-fn options<'a>(width: usize) -> textwrap::Options<'a> {
-    let options = textwrap::Options::new(width).break_words(false).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
-    options.word_separator(textwrap::WordSeparator::AsciiSpace).word_splitter(textwrap::WordSplitter::NoHyphenation)
-}
+pub use spinner::Spinner;
+pub use wrap::wrap;

@@ -116,7 +116,7 @@ fn prose(line: &str, width: usize) -> String {
     // A link's definition yields nothing by itself.
     let body = if body.is_empty() && lead.trim().is_empty() { text } else { &body };
     let hanging = " ".repeat(lead.chars().count().min(width / 2));
-    textwrap::fill(body, crate::options(width).initial_indent(&lead).subsequent_indent(&hanging))
+    textwrap::fill(body, crate::wrap::options(width).initial_indent(&lead).subsequent_indent(&hanging))
 }
 
 #[cfg(test)]

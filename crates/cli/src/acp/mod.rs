@@ -14,30 +14,30 @@ use agent_client_protocol::v1::schema::{
 use agent_client_protocol::{Agent, Error, Stdio, on_receive_notification, on_receive_request};
 use forge_config::{ModelOptions, SessionOptions};
 use forge_seam::Fault;
+use forge_workflows::{App, Exit};
 use tokio::sync::mpsc;
 
-use crate::exit::Exit;
-use session::{Hosted, Order};
+use session::{EditorSession, Request};
 
 #[derive(clap::Args)]
 pub struct AcpArgs {
     #[command(flatten)]
     pub model: ModelOptions,
     #[command(flatten)]
-    pub terms: SessionOptions,
+    pub session: SessionOptions,
 }
 
 #[derive(Clone, Default)]
-struct Sessions(Arc<Mutex<HashMap<SessionId, mpsc::UnboundedSender<Order>>>>);
+struct Sessions(Arc<Mutex<HashMap<SessionId, mpsc::UnboundedSender<Request>>>>);
 
 impl Sessions {
-    fn send(&self, id: &SessionId, order: Order) -> Result<(), Error> {
+    fn send(&self, id: &SessionId, request: Request) -> Result<(), Error> {
         let session = self.0.lock().unwrap_or_else(PoisonError::into_inner).get(id).cloned();
         let unsent = match session {
-            Some(session) => session.send(order).err().map(|unsent| unsent.0),
-            None => Some(order),
+            Some(session) => session.send(request).err().map(|unsent| unsent.0),
+            None => Some(request),
         };
-        unsent.map_or(Ok(()), |order| order.refuse(Error::invalid_params().data("there is no such session")))
+        unsent.map_or(Ok(()), |request| request.refuse(Error::invalid_params().data("there is no such session")))
     }
 }
 
@@ -45,7 +45,7 @@ fn error_for(failure: Fault) -> Error {
     Error::new(Error::internal_error().code, failure.in_a_line())
 }
 
-pub async fn acp(args: AcpArgs) -> Result<Exit, Fault> {
+pub async fn acp(app: App, args: AcpArgs) -> Result<Exit, Fault> {
     let (args, sessions) = (Arc::new(args), Sessions::default());
     let [opened, prompted, switched, cancelled] = [(); 4].map(|()| sessions.clone());
     let agent = Agent
@@ -62,7 +62,8 @@ pub async fn acp(args: AcpArgs) -> Result<Exit, Fault> {
             on_receive_request!(),
         )
         .on_receive_request(
-            async move |request: NewSessionRequest, responder, editor| match Hosted::open(
+            async move |request: NewSessionRequest, responder, editor| match EditorSession::open(
+                &app,
                 &request.cwd,
                 &args,
                 servers(request.mcp_servers),
@@ -71,8 +72,8 @@ pub async fn acp(args: AcpArgs) -> Result<Exit, Fault> {
             .await
             {
                 Ok(session) => {
-                    let (orders, inbox) = mpsc::unbounded_channel();
-                    opened.0.lock().unwrap_or_else(PoisonError::into_inner).insert(session.id.clone(), orders);
+                    let (requests, inbox) = mpsc::unbounded_channel();
+                    opened.0.lock().unwrap_or_else(PoisonError::into_inner).insert(session.id.clone(), requests);
                     responder.respond(session.description())?;
                     tokio::spawn(session.serve(inbox));
                     Ok(())
@@ -83,18 +84,18 @@ pub async fn acp(args: AcpArgs) -> Result<Exit, Fault> {
         )
         .on_receive_request(
             async move |request: PromptRequest, responder, _| {
-                prompted.send(&request.session_id, Order::Prompt(request.prompt, responder))
+                prompted.send(&request.session_id, Request::Prompt(request.prompt, responder))
             },
             on_receive_request!(),
         )
         .on_receive_request(
             async move |request: SetSessionModeRequest, responder, _| {
-                switched.send(&request.session_id, Order::Mode(request.mode_id.to_string(), responder))
+                switched.send(&request.session_id, Request::Mode(request.mode_id.to_string(), responder))
             },
             on_receive_request!(),
         )
         .on_receive_notification(
-            async move |notice: CancelNotification, _| cancelled.send(&notice.session_id, Order::Cancel),
+            async move |notice: CancelNotification, _| cancelled.send(&notice.session_id, Request::Cancel),
             on_receive_notification!(),
         );
     let lost =

@@ -10,30 +10,28 @@ use agent_client_protocol::v1::schema::{
 };
 use agent_client_protocol::v1::{ConnectionTo, Responder};
 use agent_client_protocol::{Client, Error};
+use forge_agent::{Answer, Assignment, Command, Ending, Engine, Event, Plan, Question, Session, Summary};
+use forge_changes::Direction;
 use forge_config::{McpServer, Mode, SessionOptions};
-use forge_core::{Answer, Assignment, Command, Direction, Ending, Engine, Event, Plan, Question, Session, Summary};
 use forge_seam::Fault;
+use forge_workflows::{App, Exit, RunContext, checked_task, model_chooser};
 use futures::future::{BoxFuture, FutureExt, OptionFuture};
 use tokio::sync::mpsc;
 
 use super::updates::{Updates, said, text_of};
 use super::{AcpArgs, error_for};
-use crate::commands::run::{checked_task, exit_for};
-use crate::launch::Launch;
-use crate::repo::Repo;
 use crate::report::{self, Surface};
-use crate::terms::StandingLeave;
 
 const COMMANDS: [(&str, &str); 3] =
     [("gate", "Run the gate now"), ("undo", "Take back the last turn's changes"), ("redo", "Bring them back")];
 
-pub enum Order {
+pub enum Request {
     Prompt(Vec<ContentBlock>, Responder<PromptResponse>),
     Mode(String, Responder<SetSessionModeResponse>),
     Cancel,
 }
 
-impl Order {
+impl Request {
     pub fn refuse(self, error: Error) -> Result<(), Error> {
         match self {
             Self::Prompt(_, responder) => responder.respond_with_error(error),
@@ -44,51 +42,47 @@ impl Order {
 }
 
 /// What the user's choice is about.
-enum Matter {
-    Leave(Question),
+enum Choice {
+    Permission,
     Plan(Plan),
 }
 
-pub struct Hosted {
+pub struct EditorSession {
     pub id: SessionId,
     editor: ConnectionTo<Client>,
-    launch: Launch,
+    context: RunContext,
     engine: Engine,
     updates: Updates,
     /// The prompt that is being worked on.
     turn: Option<Responder<PromptResponse>>,
     /// The protocol has no open question, so the model's ends the turn, and the next prompt answers it.
     awaits_words: bool,
-    choice: Option<BoxFuture<'static, (Matter, Option<PermissionOptionKind>)>>,
-    standing_leave: StandingLeave,
+    choice: Option<BoxFuture<'static, (Choice, Option<PermissionOptionKind>)>>,
 }
 
-impl Hosted {
+impl EditorSession {
     pub async fn open(
+        app: &App,
         folder: &Path,
         args: &AcpArgs,
         servers: BTreeMap<String, McpServer>,
         editor: ConnectionTo<Client>,
     ) -> Result<Self, Fault> {
-        let repo = Repo::find(folder)?;
-        let (chooser, session) = (repo.models(&args.model)?, Session::new(&repo.state()));
+        let repo = app.context.find_repo(folder)?;
+        let (chooser, session) = (model_chooser(&repo, &args.model)?, Session::new(&repo.state()));
         let (models, updates) = (chooser.connect().await?, Updates::new(&repo.root));
-        let mut launch =
-            Launch::new(repo, chooser, models, SessionOptions { attended: true, ..args.terms.clone() }, servers)
-                .await?;
-        launch.setup()?;
+        let mut context = RunContext::new(
+            app.ui,
+            repo,
+            chooser,
+            models,
+            SessionOptions { attended: true, ..args.session.clone() },
+            servers,
+        )
+        .await?;
+        context.setup()?;
         let (id, engine) = (SessionId::new(session.id.clone()), Engine::start(session));
-        Ok(Self {
-            id,
-            editor,
-            launch,
-            engine,
-            updates,
-            turn: None,
-            awaits_words: false,
-            choice: None,
-            standing_leave: Default::default(),
-        })
+        Ok(Self { id, editor, context, engine, updates, turn: None, awaits_words: false, choice: None })
     }
 
     pub fn description(&self) -> NewSessionResponse {
@@ -99,17 +93,17 @@ impl Hosted {
             .zip(about)
             .map(|(mode, about)| SessionMode::new(mode.as_str(), mode.as_str()).description(about));
         NewSessionResponse::new(self.id.clone())
-            .modes(SessionModeState::new(self.launch.mode().as_str(), modes.collect()))
+            .modes(SessionModeState::new(self.context.mode().as_str(), modes.collect()))
     }
 
-    pub async fn serve(mut self, mut inbox: mpsc::UnboundedReceiver<Order>) {
+    pub async fn serve(mut self, mut inbox: mpsc::UnboundedReceiver<Request>) {
         let commands = COMMANDS.map(|(name, about)| AvailableCommand::new(name, about));
         self.tell(SessionUpdate::AvailableCommandsUpdate(AvailableCommandsUpdate::new(commands.into())));
         loop {
             let result = tokio::select! {
-                order = inbox.recv() => match order { Some(order) => self.obey(order).await, None => return },
-                event = self.engine.events.recv() => match event { Some(event) => self.hear(event), None => return },
-                Some((matter, chosen)) = OptionFuture::from(self.choice.as_mut()) => self.decide(matter, chosen),
+                request = inbox.recv() => match request { Some(request) => self.on_request(request).await, None => return },
+                event = self.engine.next_event() => match event { Ok(event) => self.on_event(event), Err(_) => return },
+                Some((about, chosen)) = OptionFuture::from(self.choice.as_mut()) => self.decide(about, chosen),
             };
             if let Err(failure) = result {
                 self.turn.take().map(|turn| turn.respond_with_error(error_for(failure)));
@@ -127,28 +121,27 @@ impl Hosted {
     }
 
     fn start(&mut self, assignment: Assignment) -> Result<(), Fault> {
-        self.launch.repo = Repo::find(&self.launch.repo.root)?;
-        self.engine.send(Command::Start(self.launch.setup()?, assignment));
+        self.engine.send(Command::Start(self.context.reloaded_setup()?, assignment));
         Ok(())
     }
 
-    async fn obey(&mut self, order: Order) -> Result<(), Fault> {
-        match order {
-            busy @ Order::Prompt(..) if self.turn.is_some() => {
+    async fn on_request(&mut self, request: Request) -> Result<(), Fault> {
+        match request {
+            busy @ Request::Prompt(..) if self.turn.is_some() => {
                 _ = busy.refuse(Error::invalid_request().data("a prompt is under way"))
             }
-            Order::Prompt(blocks, responder) => {
+            Request::Prompt(blocks, responder) => {
                 self.turn = Some(responder);
-                return self.prompt(checked_task(&text_of(&blocks, &self.launch.repo.root))?).await;
+                return self.prompt(checked_task(&text_of(&blocks, &self.context.repo.root))?).await;
             }
-            Order::Mode(name, responder) => {
+            Request::Mode(name, responder) => {
                 let set = name
                     .parse()
-                    .map(|mode| self.launch.set_mode(mode))
+                    .map(|mode| self.context.set_mode(mode))
                     .map_err(|why: String| Error::invalid_params().data(why));
                 responder.respond_with_result(set.map(|()| SetSessionModeResponse::new())).ok();
             }
-            Order::Cancel => self.engine.send(Command::Interrupt),
+            Request::Cancel => self.engine.send(Command::Interrupt),
         }
         Ok(())
     }
@@ -164,13 +157,14 @@ impl Hosted {
             "/redo" => Direction::Redo,
             _ => return self.start(Assignment::Task(text)),
         };
-        let undone = forge_core::undo(&self.launch.repo.state(), &self.launch.ground()?.stack, direction).await?;
+        let undone =
+            forge_changes::undo(&self.context.repo.state(), &self.context.project()?.workspace, direction).await?;
         self.tell(said(&report::sessions::undone(undone.as_ref(), direction, "/")));
         self.end_turn(StopReason::EndTurn);
         Ok(())
     }
 
-    fn hear(&mut self, event: Event) -> Result<(), Fault> {
+    fn on_event(&mut self, event: Event) -> Result<(), Fault> {
         self.updates.of(&event).into_iter().for_each(|update| self.tell(update));
         match event {
             Event::Question(Question::Task { text }) => {
@@ -178,16 +172,14 @@ impl Hosted {
                 self.awaits_words = true;
                 self.end_turn(StopReason::EndTurn);
             }
-            Event::Question(question) if self.standing_leave.covers(&question) => {
-                self.engine.send(Command::Answer(Answer::Yes))
-            }
+
             Event::Question(question) => {
                 let options = [
                     ("Allow", PermissionOptionKind::AllowOnce),
                     ("Always allow", PermissionOptionKind::AllowAlways),
                     ("Refuse", PermissionOptionKind::RejectOnce),
                 ];
-                self.ask(self.updates.about(&question), &options, Matter::Leave(question));
+                self.ask(self.updates.about(&question), &options, Choice::Permission);
             }
             Event::Finished(summary) => return self.conclude(summary),
             _ => {}
@@ -203,20 +195,20 @@ impl Hosted {
                     ("Implement it", PermissionOptionKind::AllowOnce),
                     ("Keep planning", PermissionOptionKind::RejectOnce),
                 ];
-                self.ask(self.updates.approval(plan), &options, Matter::Plan(plan.clone()));
+                self.ask(self.updates.approval(plan), &options, Choice::Plan(plan.clone()));
             }
             Ending::ModelFailed(fault) => return Err(fault.clone().into()),
             Ending::Interrupted => self.end_turn(StopReason::Cancelled),
             Ending::Answered => self.end_turn(StopReason::EndTurn),
             _ => {
-                self.tell(said(&report::closing(&summary, exit_for(&summary, false), Surface::Repl)));
+                self.tell(said(&report::closing(&summary, Exit::of_run(&summary, false), Surface::Repl)));
                 self.end_turn(StopReason::EndTurn);
             }
         }
         Ok(())
     }
 
-    fn ask(&mut self, call: ToolCallUpdate, options: &[(&str, PermissionOptionKind)], matter: Matter) {
+    fn ask(&mut self, call: ToolCallUpdate, options: &[(&str, PermissionOptionKind)], about: Choice) {
         let options: Vec<_> =
             options.iter().map(|(name, kind)| PermissionOption::new(format!("{kind:?}"), *name, *kind)).collect();
         let asking = self
@@ -227,25 +219,26 @@ impl Hosted {
             let RequestPermissionOutcome::Selected(selected) = asking.await.ok()?.outcome else { return None };
             options.into_iter().find(|option| option.option_id == selected.option_id).map(|option| option.kind)
         };
-        self.choice = Some(chosen.map(|chosen| (matter, chosen)).boxed());
+        self.choice = Some(chosen.map(|chosen| (about, chosen)).boxed());
     }
 
     /// With nothing chosen, the user has cancelled the turn.
-    fn decide(&mut self, matter: Matter, chosen: Option<PermissionOptionKind>) -> Result<(), Fault> {
+    fn decide(&mut self, about: Choice, chosen: Option<PermissionOptionKind>) -> Result<(), Fault> {
         self.choice = None;
         let is_yes = matches!(chosen, Some(PermissionOptionKind::AllowOnce | PermissionOptionKind::AllowAlways));
-        match matter {
-            Matter::Leave(_) if chosen.is_none() => self.engine.send(Command::Interrupt),
-            Matter::Leave(question) => {
-                (chosen == Some(PermissionOptionKind::AllowAlways)).then(|| self.standing_leave.add(&question));
-                self.engine.send(Command::Answer(if is_yes { Answer::Yes } else { Answer::Words(String::new()) }));
-            }
-            Matter::Plan(plan) => {
+        match about {
+            Choice::Permission => self.engine.send(match chosen {
+                None => Command::Interrupt,
+                Some(PermissionOptionKind::AllowOnce) => Command::Answer(Answer::Yes),
+                Some(PermissionOptionKind::AllowAlways) => Command::Answer(Answer::Always),
+                Some(_) => Command::Answer(Answer::Words(String::new())),
+            }),
+            Choice::Plan(plan) => {
                 let update = self.updates.approved(is_yes);
                 self.tell(update);
                 if is_yes {
-                    self.launch.leave_plan_mode();
-                    self.tell(SessionUpdate::CurrentModeUpdate(CurrentModeUpdate::new(self.launch.mode().as_str())));
+                    self.context.leave_plan_mode();
+                    self.tell(SessionUpdate::CurrentModeUpdate(CurrentModeUpdate::new(self.context.mode().as_str())));
                     return self.start(Assignment::Implement(plan.clone(), plan.to_string()));
                 }
                 self.end_turn(if chosen.is_some() { StopReason::EndTurn } else { StopReason::Cancelled });

@@ -7,10 +7,13 @@ use agent_client_protocol::v1::schema::{
     PlanEntryStatus, SessionUpdate, ToolCall, ToolCallContent, ToolCallLocation, ToolCallStatus, ToolCallUpdate,
     ToolCallUpdateFields, ToolKind, UsageUpdate,
 };
-use forge_core::{Event, FileChange, Plan, Question, feedback};
+use forge_agent::{Ending, Event, Plan, PlanStep, Question};
+use forge_changes::FileChange;
+use forge_gate::feedback;
 use forge_seam::Verdict;
+use forge_term::style::{brief, visible};
 
-use crate::report::{self, style::brief};
+use crate::report;
 
 pub struct Updates {
     root: PathBuf,
@@ -78,7 +81,7 @@ fn kind_of(tool: &str) -> ToolKind {
 
 fn checklist(plan: &Plan, is_approved: bool) -> SessionUpdate {
     let next = plan.next_step().map(|(index, _)| index).filter(|_| is_approved);
-    let entry = |(index, step): (usize, &forge_core::PlanStep)| {
+    let entry = |(index, step): (usize, &PlanStep)| {
         let open = if Some(index) == next { PlanEntryStatus::InProgress } else { PlanEntryStatus::Pending };
         PlanEntry::new(&step.step, PlanEntryPriority::Medium, if step.done { PlanEntryStatus::Completed } else { open })
     };
@@ -146,7 +149,7 @@ impl Updates {
                 ];
             }
             Event::Progressed { plan, .. } => checklist(plan, true),
-            Event::Finished(summary) if let forge_core::Ending::Planned { plan } = &summary.ending => {
+            Event::Finished(summary) if let Ending::Planned { plan } = &summary.ending => {
                 return vec![
                     checklist(plan, false),
                     self.begin(brief(&format!("Plan: {}", plan.title)), ToolKind::SwitchMode),
@@ -163,7 +166,7 @@ impl Updates {
         let Question::Permission { subject, why, change, .. } = question else {
             return self.update(Default::default());
         };
-        let shown = change.as_ref().map_or_else(|| verbatim(&report::visible(subject)), |change| self.diff(change));
+        let shown = change.as_ref().map_or_else(|| verbatim(&visible(subject)), |change| self.diff(change));
         self.update(ToolCallUpdateFields::new().content(vec![shown, format!("Asked because {why}.").into()]))
     }
 

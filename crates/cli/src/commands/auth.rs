@@ -5,8 +5,8 @@ use std::io::{IsTerminal, Read};
 use forge_config::{Home, Settings, variable};
 use forge_model::{KeyPlace, Keys, PROVIDERS, origin_of};
 use forge_seam::Fault;
+use forge_workflows::Exit;
 
-use crate::exit::Exit;
 use crate::report;
 
 const LONGEST_KEY: u64 = 16 << 10;
@@ -30,8 +30,7 @@ pub enum AuthCommand {
     },
 }
 
-pub fn auth(command: Option<AuthCommand>) -> Result<Exit, Fault> {
-    let home = Home::find()?;
+pub fn auth(home: &Home, command: Option<AuthCommand>) -> Result<Exit, Fault> {
     let mut keys = Keys::open(&home.keys())?;
     let place = |place: &KeyPlace| match place {
         KeyPlace::Keychain => "the keychain".to_owned(),
@@ -39,11 +38,11 @@ pub fn auth(command: Option<AuthCommand>) -> Result<Exit, Fault> {
     };
     let lines = match command.unwrap_or(AuthCommand::List) {
         AuthCommand::Set { server, file } => {
-            let origin = origin(server, &home)?;
+            let origin = origin(server, home)?;
             vec![format!("The key for {origin} is in {}.", place(&keys.set(&origin, &read_key(&origin)?, file)?))]
         }
         AuthCommand::Remove { server } => {
-            let origin = origin(server, &home)?;
+            let origin = origin(server, home)?;
             vec![match keys.remove(&origin)? {
                 Some(Ok(())) => format!("Removed the key for {origin}."),
                 Some(Err(why)) => {
@@ -53,7 +52,7 @@ pub fn auth(command: Option<AuthCommand>) -> Result<Exit, Fault> {
             }]
         }
         AuthCommand::List => {
-            let variables = PROVIDERS.iter().map(|provider| provider.key_variable).chain([forge_model::KEY_VARIABLE]);
+            let variables = PROVIDERS.iter().map(|provider| provider.key_variable).chain([forge_config::KEY_VARIABLE]);
             let model = Settings::of_user(&home.config, &[])?.model;
             let configured = [("api_key", model.api_key), ("key_command", model.key_command)].into_iter();
             let lines =

@@ -1,19 +1,18 @@
-//! `forge gate`.
+//! `forge gate`, and `forge hook`, which is the same for another agent.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use forge_config::{CheckOptions, REPO_FILE};
-use forge_core::Judge;
-use forge_host::{Git, Store};
-use forge_seam::{CheckName, Fault, RepoPath, Shard};
+use forge_config::CheckOptions;
+use forge_gate::{Base, Gate, GateRequest, GateResult, ProjectOptions, Repo, WarmGate, WatchEvent};
+use forge_host::in_background;
+use forge_seam::{CheckName, Fault, FaultKind, Shard};
+use forge_term::Spinner;
+use forge_workflows::{App, Exit, stop_hook};
+use serde_json::Value;
 
-use crate::base;
-use crate::exit::Exit;
-use crate::repo::{Repo, own_key_variable};
-use crate::report::{self, GateFormat, Judgement, Spinner};
+use crate::report::{self, GateFormat};
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 pub struct GateArgs {
     /// Compare with the commit at which HEAD left REF, instead of the base that is detected
     #[arg(long, value_name = "REF")]
@@ -27,11 +26,11 @@ pub struct GateArgs {
     /// First mend what tools safely can in the changed files: imports, lint and format
     #[arg(long, conflicts_with_all = ["watch", "shard"])]
     pub fix: bool,
-    /// Judge again whenever a file changes, answering at the first failure
+    /// Check again whenever a file changes, answering at the first failure
     #[arg(long, conflicts_with = "shard")]
     pub watch: bool,
     /// Do part I of N of the work; the tree is green if every part is
-    #[arg(long, value_name = "I/N", value_parser = crate::args::shard)]
+    #[arg(long, value_name = "I/N", value_parser = super::shard)]
     pub shard: Option<Shard>,
     #[command(flatten)]
     pub checks: CheckOptions,
@@ -49,9 +48,9 @@ pub struct ServeArgs {
     pub checks: CheckOptions,
 }
 
-impl From<ServeArgs> for GateArgs {
+impl From<ServeArgs> for GateRequest {
     fn from(ServeArgs { base, checks }: ServeArgs) -> Self {
-        Self { base, checks, ..Self::default() }
+        Self { options: checks, base: Base::Git(base), ..Self::default() }
     }
 }
 
@@ -60,68 +59,61 @@ fn check_name(text: &str) -> Result<CheckName, String> {
     named.ok_or_else(|| format!("the checks are {}", CheckName::ALL.map(CheckName::as_str).join(", ")))
 }
 
-pub async fn gate(start: &Path, args: GateArgs) -> Result<Exit, Fault> {
-    if args.watch {
-        return super::watch::watch(start, &args).await;
+pub async fn gate(app: &App, start: &Path, args: GateArgs) -> Result<Exit, Fault> {
+    let GateArgs { base, only, all, fix, watch, shard, checks, format } = args;
+    let repo = app.context.find_repo(start)?;
+    let request = GateRequest { only, shard, shows_old_findings: all, ..ServeArgs { base, checks }.into() };
+    if watch {
+        return keep_watching(repo, request, format).await;
     }
-    let repo = Repo::find(start)?;
-    let mut judgement = Judgement::of(&repo.root);
-    let spinner = Spinner::start("checking");
-    let judged = async {
-        let judge = open(&repo, &args, args.fix.then(|| repo.store()).transpose()?, &mut judgement).await?;
-        let report = judge.full().await?;
-        let (report, mended) = if args.fix { judge.mend_in_place(report).await? } else { (report, Vec::new()) };
-        Ok::<_, Fault>((report, mended))
+    let project = repo.project_with(ProjectOptions { keeps_contents: fix, ..ProjectOptions::default() })?;
+    let result = match Gate::open(&repo, project.clone(), request).await {
+        Ok(gate) => judge(&gate, fix).await,
+        Err(fault) if fault.kind == FaultKind::Usage => return Err(fault),
+        Err(fault) => GateResult::new(&project, None, Err(fault)),
     };
-    let judged = judged.await;
-    drop(spinner);
-    match judged {
-        Ok((report, mended)) => {
-            mended.iter().for_each(|fix| report::note(&format!("Mended {}: {}.", fix.path, fix.done.join(", "))));
-            judgement.report = report;
-        }
-        Err(fault) if Exit::from(&fault) == Exit::NoVerdict => judgement.fault = Some(fault),
-        Err(failure) => return Err(failure),
-    }
-    report::gate(&judgement, args.format);
-    Ok(judgement.report.verdict().into())
+    report::gate(&result, format);
+    Ok(result.report.verdict().into())
 }
 
-/// The judge for the repo, with its base. A `store` keeps that base readable while the files change.
-pub async fn open(
-    repo: &Repo,
-    args: &GateArgs,
-    store: Option<Store>,
-    judgement: &mut Judgement,
-) -> Result<Judge, Fault> {
-    let mut checks = args.checks.clone();
-    checks.prove |= args.only.contains(&forge_seam::CheckName::Proof);
-    if let Some(fault) = repo.nothing_to_run(&crate::settings::gate_settings(&repo.settings, &checks)) {
-        return Err(fault.into());
+async fn judge(gate: &Gate, fix: bool) -> GateResult {
+    gate.warnings().for_each(|warning| report::warning(&warning));
+    let spinner = Spinner::start("checking");
+    let judged = match gate.full().await {
+        Ok(report) if fix => gate.fix_in_place(report).await,
+        judged => judged.map(|report| (report, Vec::new())),
+    };
+    drop(spinner);
+    judged.iter().flat_map(|(_, fixes)| fixes).for_each(|fix| report::note(&fix.to_string()));
+    gate.result(judged.map(|(report, _)| report))
+}
+
+async fn keep_watching(repo: Repo, request: GateRequest, format: GateFormat) -> Result<Exit, Fault> {
+    if !matches!(format, GateFormat::Text | GateFormat::Json) {
+        return Err(Fault::usage("--watch prints one verdict after another", "Use --format text or json with it."));
     }
-    let stack = repo.stack_with(own_key_variable(), store, repo.settings.policy.private()?, |_| None)?;
-    let git = Git::at(&repo.root);
-    if git.is_none() && args.base.is_some() {
-        return Err(Fault::usage("--base needs a git repo", "Leave it out."));
-    }
-    judgement.base = git.as_ref().map(|git| base::find(git, args.base.as_deref())).transpose()?.flatten();
-    let mut base_tree = None;
-    if let Some((git, base)) = git.as_ref().zip(judgement.base.as_ref()) {
-        stack.workspace.track(git.tracked());
-        let unreadable = |why| {
-            Fault::new(
-                format!("cannot read the base, {}: {why}", base.commit),
-                "Fetch it, or name another with --base.",
-            )
-        };
-        base_tree = Some(Arc::new(git.tree_at(&base.commit, &*stack.scan().await?).map_err(unreadable)?));
-        checks.allow.extend(base::granted(git, base));
-    }
-    let base_settings = base_tree.as_ref().map(|tree| tree.text(&RepoPath::root().child(REPO_FILE)));
-    let mut settings = crate::settings::gate_settings(&repo.settings_in_force(&checks, base_settings), &checks);
-    (settings.only, settings.options.shard, settings.allowed.follow_customs) = (args.only.clone(), args.shard, true);
-    settings.options.shows_old_findings = args.all;
-    // A misspelt rule is an error even where the base's settings are in force.
-    repo.rule_book(&stack, &repo.settings.rule_settings(&[]))?;
-    Ok(Judge::new(stack, settings, base_tree))
+    let (warm, mut spinner) = (WarmGate::open(repo, request).await?, None);
+    warm.gate.warnings().for_each(|warning| report::warning(&warning));
+    let show = |event| {
+        spinner.take();
+        match event {
+            WatchEvent::Checking => spinner = Some(Spinner::start("checking")),
+            WatchEvent::Judged(result, millis) => report::watched(&result, format, millis),
+            WatchEvent::InvalidSettings(fault) => report::failure(&fault),
+        }
+    };
+    match warm.watch(show).await? {}
+}
+
+/// The answer is JSON on standard output. Only an error of forge's own gives another exit code, and never 2, which would hold the agent.
+pub async fn hook(app: &App, start: &Path, args: ServeArgs) -> Result<Exit, Fault> {
+    let input: Value = in_background(|| serde_json::from_reader(std::io::stdin()).unwrap_or_default()).await;
+    let deciding = async {
+        let repo = app.context.find_repo(start)?;
+        let gate = Gate::open(&repo, repo.project()?, args.into()).await?;
+        stop_hook::decide(&repo, &gate, input["stop_hook_active"] == true).await
+    };
+    let answer = deciding.await.map_err(|fault| fault.of_kind(FaultKind::Environment))?;
+    answer.iter().for_each(|answer| report::out(&answer.to_string()));
+    Ok(Exit::Green)
 }

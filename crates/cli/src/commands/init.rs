@@ -1,24 +1,12 @@
 //! `forge init`.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
-use forge_config::REPO_FILE;
-use forge_host::Git;
 use forge_seam::Fault;
-use forge_seam::shell::Word;
-use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use forge_workflows::init::{self, Hook, Init};
+use forge_workflows::{App, Exit};
 
-use super::describe::own_name;
-use crate::exit::Exit;
-use crate::repo::Repo;
-use crate::report;
-
-const HOOK_ARGUMENTS: &str = r#"-C "$CLAUDE_PROJECT_DIR" hook"#;
-/// The longest that one of the gate's checks may take by default.
-const HOOK_SECONDS: &str = "1800";
+use crate::report::own_name;
 
 #[derive(clap::Args)]
 pub struct InitArgs {
@@ -30,103 +18,8 @@ pub struct InitArgs {
     pub hook: Option<Hook>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Hook {
-    /// git's
-    PrePush,
-    /// Keeps Claude Code working until the gate is green
-    Claude,
-}
-
-pub fn init(start: &Path, args: &InitArgs) -> Result<Exit, Fault> {
-    let repo = Repo::find(start)?;
-    let mut files = vec![(repo.root.join(REPO_FILE), include_str!("../../templates/forge.toml").to_owned(), 0o666)];
-    if args.hook == Some(Hook::Claude) {
-        hold_claude(&repo.root)?;
-    }
-    if args.workflow || args.hook == Some(Hook::PrePush) {
-        let needs_git =
-            |why: String| Fault::usage(format!("a workflow or a hook needs a git repo{why}"), "Run `git init` first.");
-        let git = Git::at(&repo.root).ok_or_else(|| needs_git(String::new()))?;
-        let ask = |arguments: &[&str]| {
-            git.text(&[&["rev-parse"], arguments].concat()).map_err(|why| needs_git(format!(": {why}")))
-        };
-        let folder = format!("./{}", ask(&["--show-prefix"])?);
-        if args.workflow {
-            let text = include_str!("../../templates/workflow.yml")
-                .replace("{folder}", &serde_json::json!(folder).to_string())
-                .replace(
-                    "{install}",
-                    &repo.stack(Vec::new(), None)?.adapter.toolchain().ci_install_command(&repo.root),
-                );
-            files.push((Path::new(&ask(&["--show-toplevel"])?).join(".github/workflows/forge.yml"), text, 0o666));
-        }
-        if let Some(Hook::PrePush) = args.hook {
-            let text = include_str!("../../templates/pre-push")
-                .replace("{forge}", &own_name())
-                .replace("{folder}", &Word::literal(folder).raw);
-            files.push((repo.root.join(ask(&["--git-path", "hooks/pre-push"])?), text, 0o777));
-        }
-    }
-    for (path, text, mode) in files {
-        let name = path.strip_prefix(&repo.root).unwrap_or(&path).display();
-        match create(&path, &text, mode) {
-            Ok(()) => report::line(&format!("Wrote {name}.")),
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                report::line(&format!("Left {name} as it is. Remove it to get a new one."))
-            }
-            Err(error) => {
-                return Err(Fault::usage(format!("cannot write {name}: {error}"), "Check the folder's permissions."));
-            }
-        }
-    }
+pub fn init(app: &App, start: &Path, args: &InitArgs) -> Result<Exit, Fault> {
+    let workflow = args.workflow.then_some(crate::adapters::WORKFLOW);
+    init::init(app.ui, &app.context.find_repo(start)?, Init { workflow, hook: args.hook, program: &own_name() })?;
     Ok(Exit::Green)
-}
-
-fn hold_claude(root: &Path) -> Result<(), Fault> {
-    const NAME: &str = ".claude/settings.json";
-    let (file, unusable) =
-        (root.join(NAME), |why: String| Fault::usage(format!("{NAME} is left as it is: {why}"), "Mend it first."));
-    let before = if file.exists() {
-        fs::read_to_string(&file).map_err(|error| unusable(error.to_string()))?
-    } else {
-        "{\n}\n".into()
-    };
-    let after = with_stop_hook(&before).map_err(unusable)?;
-    let write = |text: &String| fs::create_dir_all(root.join(".claude")).and_then(|()| fs::write(&file, text));
-    after.iter().try_for_each(write).map_err(|error| unusable(error.to_string()))?;
-    report::line(&format!(
-        "{NAME} {} a Stop hook, which needs `{}` on the PATH.",
-        if after.is_some() { "now has" } else { "already has" },
-        own_name()
-    ));
-    Ok(())
-}
-
-fn create(path: &Path, text: &str, mode: u32) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    File::options().write(true).create_new(true).mode(mode).open(path)?.write_all(text.as_bytes())
-}
-
-/// The text of Claude Code's settings with the hook added, and all else as it was. `None` if the hook is there.
-fn with_stop_hook(settings: &str) -> Result<Option<String>, String> {
-    let text = settings.trim_start_matches('\u{feff}');
-    if text.contains(serde_json::json!(HOOK_ARGUMENTS).to_string().trim_matches('"')) {
-        return Ok(None);
-    }
-    let root = CstRootNode::parse(text, &Default::default()).map_err(|error| error.to_string())?;
-    let stops = root
-        .object_value_or_create()
-        .and_then(|all| all.object_value_or_create("hooks")?.array_value_or_create("Stop"));
-    let command = format!("{} {HOOK_ARGUMENTS}", own_name());
-    let entry = [
-        ("type", "command".into()),
-        ("command", command.into()),
-        ("timeout", CstInputValue::Number(HOOK_SECONDS.into())),
-    ];
-    let entry = CstInputValue::Object(entry.map(|(name, value)| (name.to_owned(), value)).into());
-    stops
-        .ok_or("`hooks.Stop` in it is not a list")?
-        .append(CstInputValue::Object(vec![("hooks".into(), CstInputValue::Array(vec![entry]))]));
-    Ok(Some(format!("{}{root}", &settings[..settings.len() - text.len()])))
 }

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use forge_core::{Lookout, MAP_BUDGET, Seen, feedback};
+use forge_agent::{MAP_BUDGET, ReadTools, Seen, read_only_specs};
+use forge_gate::{Context, GateRequest, WarmGate, feedback};
 use forge_seam::{Aspect, Fault, Verdict};
+use forge_workflows::{App, Exit};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -14,18 +16,16 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use super::gate::{GateArgs, ServeArgs};
-use crate::exit::Exit;
-use crate::report;
-use crate::standing::StandingGate;
+use super::gate::ServeArgs;
 
 const INSTRUCTIONS: &str = "Call `gate` after you edit and before you finish. The work is done only when it is green.";
 
 struct Server {
+    context: Context,
     start: PathBuf,
-    args: GateArgs,
+    request: GateRequest,
     /// Opened on first use, so that a faulty repo gets an answer and not a dead server.
-    gate: Mutex<Option<StandingGate>>,
+    gate: Mutex<Option<WarmGate>>,
 }
 
 #[derive(Deserialize)]
@@ -49,8 +49,9 @@ enum Request {
     },
 }
 
-pub async fn mcp(start: &Path, args: ServeArgs) -> Result<Exit, Fault> {
-    let server = Server { start: start.into(), args: args.into(), gate: Mutex::default() };
+pub async fn mcp(app: &App, start: &Path, args: ServeArgs) -> Result<Exit, Fault> {
+    let server =
+        Server { context: app.context.clone(), start: start.into(), request: args.into(), gate: Mutex::default() };
     let lost = |error: &dyn std::fmt::Display| {
         Fault::new(format!("the MCP session failed: {error}"), "`forge mcp` is for an MCP client to start.")
     };
@@ -83,24 +84,25 @@ fn tools() -> Vec<Tool> {
             taking(json!({"task": {"type": "string"}, "tokens": {"type": "integer"}}), &[]),
         ),
     ];
-    let navigate = forge_core::reading_specs().into_iter().filter(|spec| spec.name == "navigate");
+    let navigate = read_only_specs().into_iter().filter(|spec| spec.name == "navigate");
     own.into_iter().chain(navigate.map(|spec| tool(&spec.name, &spec.description, spec.parameters))).collect()
 }
 
 impl Server {
     async fn answer(&self, request: Request) -> Result<CallToolResult, Fault> {
         let mut slot = self.gate.lock().await;
-        let gate = match &mut *slot {
-            Some(gate) => gate.catch_up(&self.args).await.map(|()| gate)?,
-            none => none.insert(StandingGate::open(&self.start, &self.args).await?),
+        let warm = match &mut *slot {
+            Some(gate) => gate.catch_up().await.map(|()| gate)?,
+            none => none.insert(WarmGate::open(self.context.find_repo(&self.start)?, self.request.clone()).await?),
         };
-        let lookout = Lookout::new(gate.judge.clone(), gate.tree.clone());
-        let masker = gate.judge.stack().workspace.masker(Some(&gate.tree));
+        let (gate, tree) = (&warm.gate, &warm.tree);
+        let (read_tools, masker) =
+            (ReadTools::new(gate.clone(), tree.clone()), gate.project().workspace.masker(Some(tree)));
         let said = |text: String| vec![ContentBlock::text(masker.mask(text))];
         Ok(match request {
             Request::Gate { full } => {
-                let report = if full { gate.judge.full().await? } else { gate.judge.check().await?.1 };
-                let mut result = CallToolResult::success(said(report::for_an_agent(&report)));
+                let report = if full { gate.full().await? } else { gate.check().await?.1 };
+                let mut result = CallToolResult::success(said(feedback::for_an_agent(&report)));
                 result.is_error = Some(report.verdict() == Verdict::NoVerdict);
                 // Some clients show the model only this.
                 let findings = masker.mask(feedback::list(&report.errors()));
@@ -108,16 +110,17 @@ impl Server {
                 result
             }
             Request::Explain { code } => {
-                let book = gate.repo.rule_book(gate.judge.stack(), &gate.repo.settings.rule_settings(&[]))?;
+                let book = warm.repo.rule_book(gate.project(), &[])?;
                 CallToolResult::success(said(book.explain(code.trim())?))
             }
             Request::Map { task, tokens } => {
-                let map =
-                    lookout.map(&task.unwrap_or_default(), Vec::new(), tokens.map_or(2 * MAP_BUDGET, Into::into)).await;
+                let map = read_tools
+                    .map(&task.unwrap_or_default(), Vec::new(), tokens.map_or(2 * MAP_BUDGET, Into::into))
+                    .await;
                 CallToolResult::success(said(map.iter().map(ToString::to_string).collect()))
             }
             Request::Navigate { symbol, path, what } => {
-                let answer = lookout.navigate(symbol.as_deref(), path.as_deref(), what, &mut Seen::default()).await;
+                let answer = read_tools.navigate(symbol.as_deref(), path.as_deref(), what, &mut Seen::default()).await;
                 answer.map_or_else(|why| CallToolResult::error(said(why)), |text| CallToolResult::success(said(text)))
             }
         })

@@ -3,13 +3,11 @@
 use std::io::IsTerminal;
 use std::path::Path;
 
+use forge_agent::{Assignment, Session};
 use forge_config::RunOptions;
-use forge_core::{Assignment, Session};
 use forge_seam::Fault;
+use forge_workflows::{App, Exit, run};
 
-use super::run;
-use crate::exit::Exit;
-use crate::repo::Repo;
 use crate::{repl, report};
 
 #[derive(clap::Args)]
@@ -20,22 +18,22 @@ pub struct ResumeArgs {
     pub work: RunOptions,
 }
 
-pub async fn resume(start: &Path, ResumeArgs { id, mut work }: ResumeArgs) -> Result<Exit, Fault> {
-    let repo = Repo::find(start)?;
-    let session = repo.session(id.as_deref())?;
+pub async fn resume(app: &App, start: &Path, ResumeArgs { id, mut work }: ResumeArgs) -> Result<Exit, Fault> {
+    let repo = app.context.find_repo(start)?;
+    let session = Session::resume(&repo.state(), id.as_deref())?;
     let is_at_a_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
-    if session.terms["attended"] == true && is_at_a_terminal && work.suits_a_conversation() {
-        return repl::converse(repo, &work.model, work.terms, session).await;
+    if session.options["attended"] == true && is_at_a_terminal && work.suits_a_conversation() {
+        return repl::converse(app, repo, &work.model, work.session, session).await;
     }
-    work.terms = work.terms.over(&session.terms);
-    let mut launch = run::launch(repo, &work).await?;
+    work.session = work.session.over(&session.options);
+    let mut context = run::connect(app.ui, repo, &work).await?;
     let assignment = match (&session, session.unfinished()) {
         (Session { draft: Some(plan), .. }, _) if work.yes => {
-            launch.leave_plan_mode();
+            context.leave_plan_mode();
             Assignment::Implement(plan.clone(), plan.to_string())
         }
         (Session { draft: Some(plan), .. }, None) => {
-            report::out(&report::sessions::awaiting_approval(plan));
+            report::out(&report::awaiting_approval(plan));
             return Ok(Exit::NeedsUser);
         }
         (_, Some(_)) => Assignment::Resume,
@@ -44,5 +42,5 @@ pub async fn resume(start: &Path, ResumeArgs { id, mut work }: ResumeArgs) -> Re
             Assignment::Check
         }
     };
-    Ok(run::drive(&mut launch, session, (assignment, None), &work).await?.0)
+    Ok(run::drive(&mut context, session, (assignment, None), &work).await?.0)
 }

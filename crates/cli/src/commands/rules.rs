@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use forge_seam::{Fault, Level, RuleState, RuleTest, count};
+use forge_term::Spinner;
+use forge_term::style::{DIM, GREEN, PLAIN, RED, YELLOW, inert, paint};
+use forge_workflows::{App, Exit};
 
-use crate::exit::Exit;
-use crate::repo::{Repo, own_key_variable};
-use crate::report::style::{DIM, GREEN, PLAIN, RED, YELLOW, inert, paint};
-use crate::report::{self, PlainFormat, Spinner};
+use crate::report::{self, PlainFormat};
 
 #[derive(clap::Args)]
 pub struct RulesArgs {
@@ -30,10 +30,10 @@ pub enum RulesCommand {
     },
 }
 
-pub async fn rules(start: &Path, args: RulesArgs) -> Result<Exit, Fault> {
-    let repo = Repo::find(start)?;
-    let stack = repo.stack(own_key_variable(), None)?;
-    let book = repo.rule_book(&stack, &repo.settings.rule_settings(&args.profile))?;
+pub async fn rules(app: &App, start: &Path, args: RulesArgs) -> Result<Exit, Fault> {
+    let repo = app.context.find_repo(start)?;
+    let project = repo.project()?;
+    let book = repo.rule_book(&project, &args.profile)?;
     if let Some(RulesCommand::Test { packs }) = args.command {
         let as_folder = |name: &String| {
             Some(start.join(name))
@@ -45,7 +45,7 @@ pub async fn rules(start: &Path, args: RulesArgs) -> Result<Exit, Fault> {
         drop(spinner);
         return Ok(tested(&results));
     }
-    let states = book.list(&*stack.scan().await?);
+    let states = book.list(&*project.workspace.scan().await?);
     report::out(&match args.format {
         PlainFormat::Json => format!("{:#}", serde_json::json!(states)),
         PlainFormat::Text => listed(&states),
@@ -88,10 +88,10 @@ fn tested(results: &[RuleTest]) -> Exit {
     if faults.is_empty() { Exit::Green } else { Exit::Red }
 }
 
-pub fn explain(start: &Path, code: &str) -> Result<Exit, Fault> {
+pub fn explain(app: &App, start: &Path, code: &str) -> Result<Exit, Fault> {
     use std::io::IsTerminal;
-    let repo = Repo::find(start)?;
-    let book = repo.rule_book(&repo.stack(Vec::new(), None)?, &repo.settings.rule_settings(&[]))?;
+    let repo = app.context.find_repo(start)?;
+    let book = repo.rule_book(&repo.project()?, &[])?;
     let (page, mut markdown) =
         (inert(book.explain(code.trim()).map_err(Fault::into_usage)?.trim_end()), forge_term::Markdown::default());
     let rendered =

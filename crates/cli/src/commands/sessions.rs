@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use forge_core::Trace;
+use forge_agent::{Trace, find_session, list_sessions};
+use forge_changes::{DAY, bytes_in, shrink_store};
 use forge_seam::Fault;
+use forge_workflows::{App, Exit};
 
-use crate::exit::Exit;
-use crate::housekeeping::{DAY, bytes_in, shrink_store};
-use crate::repo::Repo;
 use crate::report::{self, PlainFormat, sessions};
 
 #[derive(clap::Args)]
@@ -26,24 +25,24 @@ pub struct TraceArgs {
     pub format: PlainFormat,
 }
 
-pub fn sessions(start: &Path, args: &SessionsArgs) -> Result<Exit, Fault> {
-    let repo = Repo::find(start)?;
+pub fn sessions(app: &App, start: &Path, args: &SessionsArgs) -> Result<Exit, Fault> {
+    let repo = app.context.find_repo(start)?;
     if let Some(days) = args.prune {
         repo.state().prune(DAY * days, 0);
-        shrink_store(&repo, 0);
+        shrink_store(repo.home(), 0);
     }
     let folders = [
-        ("this repo's sessions", repo.state().0),
-        ("all state", repo.home.state.clone()),
-        ("cache", repo.home.cache.clone()),
+        ("this repo's sessions", repo.state().path().to_owned()),
+        ("all state", repo.home().state.clone()),
+        ("cache", repo.home().cache.clone()),
     ];
-    report::out(&sessions::list(&repo.state().sessions(), None));
+    report::out(&sessions::list(&list_sessions(&repo.state()), None));
     report::out(&sessions::disk_use(&folders.map(|(name, folder)| (name, bytes_in(&folder), folder))));
     Ok(Exit::Green)
 }
 
-pub fn trace(start: &Path, args: &TraceArgs) -> Result<Exit, Fault> {
-    let listed = Repo::find(start)?.state().find(args.id.as_deref()).map_err(Fault::into_usage)?;
+pub fn trace(app: &App, start: &Path, args: &TraceArgs) -> Result<Exit, Fault> {
+    let listed = find_session(&app.context.find_repo(start)?.state(), args.id.as_deref())?;
     let trace = Trace::of(&listed).map_err(Fault::into_usage)?;
     report::out(&match args.format {
         PlainFormat::Text => sessions::trace(&trace),

@@ -1,18 +1,13 @@
-//! What a submitted line means: a command, an answer, a remark or a task.
+//! What a submitted line means: a command, an answer, a message or a task.
 
-use forge_core::{Answer, Assignment, Command, Plan, Question};
+use forge_agent::{Answer, Assignment, Command, Plan, Question, prompt_history};
+use forge_host::in_place;
 use forge_seam::Fault;
+use forge_term::style::{self, visible};
+use forge_workflows::{checked_task, is_no, is_one_of, is_yes};
 
-use super::{Pending, Repl, history, slash};
-use crate::commands::run::checked_task;
-use crate::report::{self, style};
-
-pub fn is_one_of(text: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| text.trim_end_matches(['.', '!']).eq_ignore_ascii_case(word))
-}
-
-pub const YES: &[&str] = &["y", "yes", "ok", "go", "approve", "lgtm"];
-pub const NO: &[&str] = &["n", "no"];
+use super::{Pending, Repl, slash};
+use crate::report;
 
 impl Repl {
     pub(super) async fn submit(&mut self) -> Result<(), Fault> {
@@ -24,26 +19,26 @@ impl Repl {
         let is_choice = self.pending.is_some() && text.len() <= "approve".len() && !text.starts_with('/');
         if !is_choice && self.editor.history.last().is_none_or(|last| last != text) {
             self.editor.history.push(text.into());
-            let stack = self.launch.ground()?.stack;
-            history::add(&self.launch.repo.state(), &self.launch.masker(&stack).mask(text.into()));
+            let project = self.context.project()?;
+            prompt_history::add(&self.context.repo.state(), &self.context.masker(&project).mask(text.into()));
         }
         if let Some((name, argument)) = slash::parse(text) {
             self.echo(text);
-            return self.obey(name, argument).await;
+            return self.run_command(name, argument).await;
         }
-        let is_remark = self.busy_since.is_some() && self.pending.is_none();
-        if !is_remark {
+        let is_steering = self.busy_since.is_some() && self.pending.is_none();
+        if !is_steering {
             self.echo(text);
         }
         match &self.pending {
             Some(Pending::Question(question)) => self.answer(question.clone(), text),
-            Some(Pending::Approval(plan, markdown)) if is_one_of(text, YES) => {
+            Some(Pending::Approval(plan, markdown)) if is_yes(text) => {
                 let assignment = Assignment::Implement(plan.clone(), markdown.clone());
-                self.launch.leave_plan_mode();
+                self.context.leave_plan_mode();
                 return self.start(assignment);
             }
             Some(Pending::Approval(..)) if is_one_of(text, &["e", "edit"]) => return self.edit(),
-            Some(Pending::Approval(..)) if is_one_of(text, NO) => {
+            Some(Pending::Approval(..)) if is_no(text) => {
                 self.pending = None;
                 self.note("The plan is set aside. /plan leaves plan mode.");
             }
@@ -55,24 +50,22 @@ impl Repl {
                 };
                 return self.start_task(&format!("{text}{edited}"));
             }
-            None if is_remark => {
+            None if is_steering => {
                 self.engine.send(Command::Steer(checked_task(text)?));
-                self.remarks.push(text.into());
+                self.queued.push(text.into());
             }
             None => return self.start_task(text).inspect_err(|_| self.editor.set(text)),
         }
         Ok(())
     }
 
-    pub(super) fn put(&mut self, question: Question) {
+    pub(super) fn ask(&mut self, question: Question) {
         match &question {
-            _ if self.standing_leave.covers(&question) => return self.engine.send(Command::Answer(Answer::Yes)),
             Question::Permission { kind, subject, why, change } => {
                 change.iter().for_each(|change| self.screen.print(&report::diff(change, usize::MAX)));
                 self.view.approved = change.as_ref().map(|change| change.diff.clone());
                 let verb = ["Read", "Write", "Delete", "Run", "Run", "Call"][*kind as usize];
-                self.screen
-                    .print(&style::paint(style::YELLOW.bold(), &format!("? {verb} {}", report::visible(subject))));
+                self.screen.print(&style::paint(style::YELLOW.bold(), &format!("? {verb} {}", visible(subject))));
                 self.note(&format!("  Asked because {why}."));
             }
             Question::Task { text } => self.print(&style::paint(style::YELLOW.bold(), &format!("? {text}"))),
@@ -84,12 +77,9 @@ impl Repl {
 
     fn answer(&mut self, question: Question, text: &str) {
         let answer = match question {
-            Question::Permission { .. } if is_one_of(text, YES) => Answer::Yes,
-            Question::Permission { .. } if is_one_of(text, &["a", "always"]) => {
-                self.standing_leave.add(&question);
-                Answer::Yes
-            }
-            Question::Permission { .. } if is_one_of(text, NO) => Answer::Words(String::new()),
+            Question::Permission { .. } if is_yes(text) => Answer::Yes,
+            Question::Permission { .. } if is_one_of(text, &["a", "always"]) => Answer::Always,
+            Question::Permission { .. } if is_no(text) => Answer::Words(String::new()),
             _ => Answer::Words(text.into()),
         };
         self.engine.send(Command::Answer(answer));
@@ -116,7 +106,7 @@ impl Repl {
             std::fs::read(file.path())
         };
         self.input = None;
-        let edited = tokio::task::block_in_place(|| self.screen.lend(session)).flatten();
+        let edited = in_place(|| self.screen.lend(session)).flatten();
         let edited = edited.map_err(|error| {
             Fault::usage(
                 format!("the editor failed: {error}"),

@@ -1,8 +1,9 @@
 //! What each key does.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use forge_agent::Command;
 use forge_config::Mode;
-use forge_core::Command;
+use forge_host::in_place;
 use forge_seam::Fault;
 use nix::sys::signal::{Signal, raise};
 
@@ -16,7 +17,7 @@ pub const HELP: &[(&str, &str)] = &[
     ("Shift-Tab", "next mode: default, plan, ask"),
     ("Ctrl-G", "edit the input in $EDITOR"),
     ("Ctrl-C, Esc", "stop the turn; the session stays"),
-    ("Ctrl-D", "leave"),
+    ("Ctrl-D", "exit"),
 ];
 
 impl Repl {
@@ -53,7 +54,7 @@ impl Repl {
             }
             (KeyCode::Enter, _) if is_plain => self.submit().await?,
             (KeyCode::Esc, _) | (_, Some('c')) if self.busy_since.is_some() => self.engine.send(Command::Interrupt),
-            (_, Some('c')) if is_empty => self.view.hint = Some("Ctrl-D or /exit leaves"),
+            (_, Some('c')) if is_empty => self.view.hint = Some("Ctrl-D or /exit quits"),
             (_, Some('c')) => {
                 let draft = self.editor.take();
                 self.editor.history.push(draft);
@@ -64,7 +65,7 @@ impl Repl {
             (_, Some('l')) => self.screen.clear().map_err(lost_terminal)?,
             (_, Some('r')) => self.menu.search_history(&self.editor),
             (_, Some('z')) => drop(self.screen.lend(|| raise(Signal::SIGTSTP)).map_err(lost_terminal)?),
-            (KeyCode::BackTab, _) if self.busy_since.is_none() => self.set_mode(match self.launch.mode() {
+            (KeyCode::BackTab, _) if self.busy_since.is_none() => self.set_mode(match self.context.mode() {
                 Mode::Default => Mode::Plan,
                 Mode::Plan => Mode::Ask,
                 Mode::Ask | Mode::Bypass => Mode::Default,
@@ -81,8 +82,8 @@ impl Repl {
 
     async fn offer_completions(&mut self) -> Result<(), Fault> {
         if self.menu.needs_files(&self.editor) {
-            let workspace = self.launch.ground()?.stack.workspace;
-            self.menu.know_files(tokio::task::block_in_place(|| workspace.list()));
+            let workspace = self.context.project()?.workspace;
+            self.menu.know_files(in_place(|| workspace.list()));
         }
         self.menu.update(&self.editor);
         Ok(())

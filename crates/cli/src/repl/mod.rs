@@ -1,51 +1,34 @@
 //! `forge` with no command: a conversation at the bottom of the terminal.
 
 mod answers;
-mod history;
+
 mod keys;
-mod menu;
+
 mod slash;
 mod view;
 
-use std::io::IsTerminal;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crossterm::event::EventStream;
-use forge_config::{ModelOptions, RunOptions, SessionOptions};
-use forge_core::{Assignment, Command, Ending, Engine, Event, Plan, Question, Session, Summary, Trace};
+use forge_agent::{
+    Assignment, Command, Ending, Engine, Event, Plan, Question, Session, Summary, Trace, find_session, prompt_history,
+};
+use forge_changes::prune_once_a_day;
+use forge_config::{ModelOptions, SessionOptions};
+use forge_gate::Repo;
+use forge_host::stop_signals;
 use forge_seam::Fault;
-use forge_term::{Editor, Screen};
+use forge_term::{Editor, Menu, Screen, style};
+use forge_workflows::{App, Exit, RunContext, checked_task, model_chooser, notify};
 use futures::{FutureExt, StreamExt};
 
-use crate::commands::run::{checked_task, crashed, exit_for};
-use crate::exit::Exit;
-use crate::housekeeping;
-use crate::launch::Launch;
-use crate::notify::notify;
-use crate::repo::Repo;
-use crate::report::{self, Surface, sessions, style};
-use crate::terms::StandingLeave;
-use menu::Menu;
+use crate::report::{self, Surface, hint};
 use view::View;
-
-pub use answers::{NO, YES, is_one_of};
 
 const FRAME_TIME: Duration = Duration::from_millis(100);
 
-#[derive(clap::Args)]
-pub struct ReplArgs {
-    /// Take up the latest session
-    #[arg(short, long)]
-    pub r#continue: bool,
-    #[command(flatten)]
-    pub model: ModelOptions,
-    #[command(flatten)]
-    pub terms: SessionOptions,
-}
-
 struct Repl {
-    launch: Launch,
+    context: RunContext,
     engine: Engine,
     /// Its figures so far.
     trace: Trace,
@@ -63,12 +46,12 @@ struct Repl {
     /// What was being typed when a question came up.
     set_aside: String,
     /// Sent to steer the run, and not yet heard by the model.
-    remarks: Vec<String>,
-    standing_leave: StandingLeave,
-    /// The terms to go back to when a recipe has ended.
+    queued: Vec<String>,
+
+    /// The options to go back to when a recipe has ended.
     before_recipe: Option<SessionOptions>,
     /// Those of the command line, which also hold for another session.
-    given_terms: SessionOptions,
+    given_options: SessionOptions,
     is_leaving: bool,
 }
 
@@ -79,79 +62,64 @@ enum Pending {
     Approval(Plan, String),
 }
 
-pub async fn repl(start: &Path, args: ReplArgs) -> Result<Exit, Fault> {
-    if !std::io::stdin().is_terminal() || !std::io::stdout().is_terminal() {
-        return Err(Fault::usage(
-            "forge with no command needs a terminal",
-            "Use `forge run \"task\"`, or see `forge --help`.",
-        ));
-    }
-    if start.is_dir()
-        && crate::build::is_empty(start)
-        && args.terms.checks.commands.is_empty()
-        && !Repo::find(start)?.detected
-    {
-        let work = RunOptions { model: args.model.clone(), terms: args.terms.clone(), ..RunOptions::default() };
-        match crate::build::guided(start, work).await? {
-            exit if exit == Exit::Interrupted || crate::build::is_empty(start) => return Ok(exit),
-            _ => {}
-        }
-    }
-    let repo = Repo::find(start)?;
-    let session = if args.r#continue { repo.session(None)? } else { Session::new(&repo.state()) };
-    converse(repo, &args.model, args.terms, session).await
-}
-
 pub async fn converse(
+    app: &App,
     repo: Repo,
     model: &ModelOptions,
-    terms: SessionOptions,
+    options: SessionOptions,
     session: Session,
 ) -> Result<Exit, Fault> {
-    let chooser = repo.models(model)?;
+    let chooser = model_chooser(&repo, model)?;
     let models = chooser.connect().await?;
-    let given_terms = SessionOptions { attended: true, ..terms };
-    let mut launch =
-        Launch::new(repo, chooser, models, given_terms.clone().over(&session.terms), Default::default()).await?;
-    launch.setup()?;
+    let given_options = SessionOptions { attended: true, ..options };
+    let mut context = RunContext::new(
+        app.ui,
+        repo,
+        chooser,
+        models,
+        given_options.clone().over(&session.options),
+        Default::default(),
+    )
+    .await?;
+    context.setup()?;
     let mut repl = Repl {
-        engine: Engine::start(Session::new(&launch.repo.state())),
+        engine: Engine::start(Session::new(&context.repo.state())),
         trace: Trace::default(),
         screen: Screen::open().map_err(lost_terminal)?,
         input: None,
         editor: Editor::default(),
-        menu: Menu::default(),
+        menu: Menu::new(slash::menu()),
         view: View::default(),
         busy_since: None,
         pending: None,
         faulty_plan: None,
         set_aside: String::new(),
-        remarks: Vec::new(),
-        standing_leave: StandingLeave::default(),
+        queued: Vec::new(),
+
         before_recipe: None,
-        given_terms,
+        given_options,
         is_leaving: false,
-        launch,
+        context,
     };
-    repl.editor.history = history::load(&repl.launch.repo.state());
+    repl.editor.history = prompt_history::load(&repl.context.repo.state());
     repl.greet()?;
     repl.enter(session);
     let result = repl.serve().await;
     if !repl.trace.tasks.is_empty() {
         repl.note(&format!("`forge resume {}` takes this session up again.", repl.trace.session));
     }
-    housekeeping::once_a_day(&repl.launch.repo);
+    prune_once_a_day(repl.context.repo.home());
     result
 }
 
 fn lost_terminal(error: std::io::Error) -> Fault {
-    Fault::new(format!("cannot use the terminal: {error}"), "`forge --continue` takes the session up again.").into()
+    Fault::new(format!("cannot use the terminal: {error}"), "`forge --continue` takes the session up again.")
 }
 
 impl Repl {
     async fn serve(&mut self) -> Result<Exit, Fault> {
-        let (_diversion, mut notes) = report::divert();
-        let [mut interrupt, mut terminate, mut hangup] = crate::commands::stop_signals();
+        let (_diversion, mut notes) = forge_term::stderr::divert();
+        let [mut interrupt, mut terminate, mut hangup] = stop_signals();
         let mut exit = Exit::Green;
         while !self.is_leaving || self.busy_since.is_some() {
             let frame = self.frame();
@@ -159,10 +127,10 @@ impl Repl {
             let input = self.input.get_or_insert_with(EventStream::new);
             let must_leave = tokio::select! {
                 typed = input.next(), if !self.is_leaving => self.take_input(typed).await,
-                event = self.engine.events.recv() => {
-                    self.hear(event.ok_or_else(crashed)?);
-                    while let Ok(event) = self.engine.events.try_recv() {
-                        self.hear(event);
+                event = self.engine.next_event() => {
+                    self.on_event(event?);
+                    while let Some(event) = self.engine.ready_event() {
+                        self.on_event(event);
                     }
                     false
                 }
@@ -207,13 +175,13 @@ impl Repl {
     }
 
     fn note(&mut self, text: &str) {
-        self.print(&style::hint(style::DIM, text));
+        self.print(&hint(style::DIM, text));
     }
 
     fn greet(&mut self) -> Result<(), Fault> {
         let (level, name) = (
-            self.launch.ground()?.level,
-            self.launch.repo.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            self.context.project()?.sandbox,
+            self.context.repo.root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         );
         self.print(&format!(
             "{} {}",
@@ -222,18 +190,18 @@ impl Repl {
         ));
         self.note(&format!(
             "Model: {}. Sandbox: {level}.\nType a task or a question. / lists commands, @ picks a file.",
-            self.launch.models.code.label()
+            self.context.models.code.label()
         ));
-        self.launch.repo.untrusted_note().iter().for_each(|note| self.note(note));
+        report::untrusted_note(&self.context.repo).iter().for_each(|note| self.note(note));
         Ok(())
     }
 
     /// Makes `session` the current one.
     fn enter(&mut self, session: Session) {
-        let earlier = self.launch.repo.state().find(Some(&session.id)).and_then(|listed| Trace::of(&listed));
+        let earlier = find_session(&self.context.repo.state(), Some(&session.id)).and_then(|listed| Trace::of(&listed));
         self.trace = earlier.unwrap_or_else(|_| Trace { session: session.id.clone(), ..Trace::default() });
         (self.view, self.pending) = (View::default(), None);
-        self.standing_leave = StandingLeave::default();
+
         if let Some((task, _)) = self.trace.tasks.last() {
             let head = format!(
                 "\nSession {}, after {}. Last: {}",
@@ -245,7 +213,7 @@ impl Repl {
             self.show_text(&format!("{}\n", forge_host::clip(session.last_words().unwrap_or_default(), 1500)));
         }
         match (session.unfinished(), &session.draft) {
-            (None, Some(plan)) if self.launch.mode() == forge_config::Mode::Plan => {
+            (None, Some(plan)) if self.context.mode() == forge_config::Mode::Plan => {
                 self.present(plan.clone(), plan.to_string())
             }
             (Some(goal), _) => self.note(&format!("/resume goes on with: {}", style::brief(&goal))),
@@ -255,8 +223,7 @@ impl Repl {
     }
 
     fn start(&mut self, assignment: Assignment) -> Result<(), Fault> {
-        self.launch.repo = Repo::find(&self.launch.repo.root)?;
-        self.engine.send(Command::Start(self.launch.setup()?, assignment));
+        self.engine.send(Command::Start(self.context.reloaded_setup()?, assignment));
         (self.busy_since, self.pending) = (Some(Instant::now()), None);
         self.view.activity = "starting".into();
         Ok(())
@@ -266,13 +233,13 @@ impl Repl {
         self.start(Assignment::Task(checked_task(text)?))
     }
 
-    fn hear(&mut self, event: Event) {
+    fn on_event(&mut self, event: Event) {
         self.trace.add(&event);
         self.show(&event);
         match event {
-            Event::Question(question) => self.put(question),
+            Event::Question(question) => self.ask(question),
             Event::Steered { text } => {
-                drop(self.remarks.iter().position(|remark| *remark == text).map(|at| self.remarks.remove(at)))
+                drop(self.queued.iter().position(|message| *message == text).map(|at| self.queued.remove(at)))
             }
             Event::Finished(summary) => self.conclude(summary),
             _ => {}
@@ -283,17 +250,19 @@ impl Repl {
         self.close_question();
         self.busy_since = None;
         self.menu.forget_files();
-        if let Some(terms) = self.before_recipe.take_if(|_| !matches!(summary.ending, Ending::Planned { .. })) {
-            self.launch.terms = terms;
+        if let Some(options) = self.before_recipe.take_if(|_| !matches!(summary.ending, Ending::Planned { .. })) {
+            self.context.options = options;
         }
         match &summary.ending {
             Ending::Answered => {}
             Ending::Planned { plan } => self.present(plan.clone(), plan.to_string()),
-            _ => self.print(&report::closing(&summary, exit_for(&summary, false), Surface::Repl)),
+            _ => self.print(&report::closing(&summary, Exit::of_run(&summary, false), Surface::Repl)),
         }
-        self.notify(summary.millis, summary.ending.name());
+        if summary.ending != Ending::Interrupted {
+            self.notify(summary.millis, summary.ending.name());
+        }
         // What the model never heard is the next task, unless the user has to see something first.
-        let unheard = std::mem::take(&mut self.remarks).join("\n");
+        let unheard = std::mem::take(&mut self.queued).join("\n");
         let goes_on = matches!(summary.ending, Ending::Green | Ending::Answered) && !self.is_leaving;
         if !unheard.is_empty() && (!goes_on || self.start_task(&unheard).is_err()) {
             self.editor.insert(&unheard);
@@ -303,15 +272,13 @@ impl Repl {
     }
 
     fn notify(&mut self, millis: u64, status: &str) {
-        if let Some((ground, (task, _))) =
-            self.launch.ground().ok().zip(self.trace.tasks.last()).filter(|_| status != Ending::Interrupted.name())
-        {
-            tokio::spawn(notify(&self.launch.repo, &ground.stack.launcher, millis, status, task));
+        if let Some((project, (task, _))) = self.context.project().ok().zip(self.trace.tasks.last()) {
+            tokio::spawn(notify(self.context.ui, &self.context.repo, &project.launcher, millis, status, task));
         }
     }
 
     fn present(&mut self, plan: Plan, markdown: String) {
-        self.print(&format!("\n{}", sessions::plan(&plan)));
+        self.print(&format!("\n{}", report::plan(&plan)));
         (self.pending, self.faulty_plan) = (Some(Pending::Approval(plan, markdown)), None);
     }
 }

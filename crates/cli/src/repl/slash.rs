@@ -1,11 +1,15 @@
 //! The slash commands. One table drives the parser, the menu and the help.
 
+use forge_agent::{Assignment, Session, list_sessions};
+use forge_changes::{Direction, changes_of};
 use forge_config::{Allowance, Mode, Permit, Recipe, Rule, SessionOptions};
-use forge_core::{Assignment, Direction, Session, memory};
+use forge_extensions::memory;
 use forge_seam::Fault;
+use forge_term::{MenuCommand, style};
 
 use super::{Repl, keys};
-use crate::report::{self, sessions, style};
+use crate::report::{self, sessions};
+use crate::run_args::with_recipe;
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -13,7 +17,7 @@ enum Action {
     Plan,
     Gate,
     Diff,
-    Exchange(Direction),
+    Undo(Direction),
     Resume,
     Files,
     Model,
@@ -45,13 +49,13 @@ pub const COMMANDS: &[Slash] = &[
     slash("plan", "[TASK]", Action::Plan, "plan before changing anything, or stop doing so"),
     slash("gate", "", Action::Gate, "run the gate now"),
     slash("diff", "", Action::Diff, "show what this session has changed"),
-    slash("undo", "", Action::Exchange(Direction::Undo), "take back the last turn's changes"),
-    slash("redo", "", Action::Exchange(Direction::Redo), "bring them back"),
+    slash("undo", "", Action::Undo(Direction::Undo), "take back the last turn's changes"),
+    slash("redo", "", Action::Undo(Direction::Redo), "bring them back"),
     slash("resume", "", Action::Resume, "go on with the unfinished task or plan"),
     slash("files", "[GLOB…]", Action::Files, "show or set the files that may change; * for all"),
     slash("model", "[NAME]", Action::Model, "list the server's models, or switch to one"),
     slash("mode", "[MODE]", Action::Mode, "show or set when to ask: plan, ask, default, bypass"),
-    slash("allow", "[WHAT]", Action::Allow, "show or add leave, as in test-edits, install, network"),
+    slash("allow", "[WHAT]", Action::Allow, "show or add permissions, as in test-edits, install, network"),
     slash("recipe", "[NAME…]", Action::Recipe, "list the recipes, or run one"),
     slash("remember", "[TEXT]", Action::Remember, "note something for later tasks"),
     slash("compact", "", Action::Compact, "sum up the earlier turns to free the context"),
@@ -59,13 +63,20 @@ pub const COMMANDS: &[Slash] = &[
     slash("cost", "", Action::Cost, "show this session's tokens, cost and time"),
     slash("sessions", "[ID]", Action::Sessions, "list this repo's sessions, or switch to one"),
     slash("edit", "", Action::Edit, "write the input, or edit the plan, in $EDITOR"),
-    slash("exit", "", Action::Exit, "leave"),
+    slash("exit", "", Action::Exit, "end the conversation"),
 ];
 
 impl Slash {
     pub fn usage(&self) -> String {
         format!("/{} {}", self.name, self.argument)
     }
+}
+
+pub fn menu() -> Vec<MenuCommand> {
+    COMMANDS
+        .iter()
+        .map(|command| MenuCommand { name: command.name, usage: command.usage(), about: command.about })
+        .collect()
 }
 
 /// A path, as in "/api/users returns 500", is no command.
@@ -86,7 +97,7 @@ fn help() -> String {
 }
 
 impl Repl {
-    pub(super) async fn obey(&mut self, name: &str, argument: &str) -> Result<(), Fault> {
+    pub(super) async fn run_command(&mut self, name: &str, argument: &str) -> Result<(), Fault> {
         let name = if name == "quit" { "exit" } else { name };
         let command = COMMANDS.iter().find(|command| command.name.eq_ignore_ascii_case(name));
         let command =
@@ -99,12 +110,12 @@ impl Repl {
         if self.busy_since.is_some() && !only_looks {
             return Err(Fault::usage(format!("/{name} has to wait for this turn"), "Ctrl-C stops it."));
         }
-        let state = self.launch.repo.state();
+        let state = self.context.repo.state();
         match command.action {
             Action::Help => self.print(&help()),
-            Action::Plan if argument.is_empty() && self.launch.mode() == Mode::Plan => {
-                self.launch.leave_plan_mode();
-                self.set_mode(self.launch.mode());
+            Action::Plan if argument.is_empty() && self.context.mode() == Mode::Plan => {
+                self.context.leave_plan_mode();
+                self.set_mode(self.context.mode());
                 self.note("Plan mode is off.");
             }
             Action::Plan => {
@@ -118,20 +129,19 @@ impl Repl {
             Action::Compact => self.start(Assignment::Compact)?,
             Action::Resume => self.start(Assignment::Resume)?,
             Action::Diff => {
-                let changes =
-                    forge_core::changes_of(&state, &self.launch.ground()?.stack.workspace, &self.trace.session)?;
+                let changes = changes_of(&state, &self.context.project()?.workspace, &self.trace.session)?;
                 changes.iter().for_each(|change| self.screen.print(&report::diff(change, usize::MAX)));
                 changes.is_empty().then(|| self.note("This session has changed nothing."));
             }
-            Action::Exchange(direction) => {
-                let undone = forge_core::undo(&state, &self.launch.ground()?.stack, direction).await?;
+            Action::Undo(direction) => {
+                let undone = forge_changes::undo(&state, &self.context.project()?.workspace, direction).await?;
                 self.print(&sessions::undone(undone.as_ref(), direction, "/"));
                 undone.iter().for_each(|_| self.view.gate = None);
                 self.menu.forget_files();
             }
             Action::Files => self.files(argument)?,
             Action::Model => self.model(argument).await?,
-            Action::Mode if argument.is_empty() => self.note(&format!("The mode is {}.", self.launch.mode().as_str())),
+            Action::Mode if argument.is_empty() => self.note(&format!("The mode is {}.", self.context.mode().as_str())),
             Action::Mode => self
                 .set_mode(argument.parse().map_err(|why| Fault::usage(format!("there is no mode `{argument}`"), why))?),
             Action::Allow => self.allow(argument)?,
@@ -140,8 +150,8 @@ impl Repl {
                 self.note(&format!("What you have me remember is in {}.", memory::file()))
             }
             Action::Remember => {
-                let stack = self.launch.ground()?.stack;
-                memory::remember(&stack.workspace, &self.launch.masker(&stack).mask(argument.into()))?;
+                let project = self.context.project()?;
+                memory::remember(&project.workspace, &self.context.masker(&project).mask(argument.into()))?;
                 self.note(&format!("Noted in {}.", memory::file()));
             }
             Action::Cost => self.print(&sessions::trace(&self.trace)),
@@ -150,12 +160,12 @@ impl Repl {
                 self.note("A new session. /sessions lists the earlier ones.");
             }
             Action::Sessions if argument.is_empty() => {
-                self.print(&sessions::list(&state.sessions(), Some(&self.trace.session)))
+                self.print(&sessions::list(&list_sessions(&state), Some(&self.trace.session)))
             }
             Action::Sessions if self.trace.session.starts_with(argument) => self.note("That is this session."),
             Action::Sessions => {
-                let session = self.launch.repo.session(Some(argument))?;
-                self.launch.terms = self.given_terms.clone().over(&session.terms);
+                let session = Session::resume(&state, Some(argument))?;
+                self.context.options = self.given_options.clone().over(&session.options);
                 self.enter(session);
             }
             Action::Edit => self.edit()?,
@@ -165,29 +175,29 @@ impl Repl {
     }
 
     pub(super) fn set_mode(&mut self, mode: Mode) {
-        self.launch.set_mode(mode);
+        self.context.set_mode(mode);
         self.pending.take_if(|_| mode != Mode::Plan);
     }
 
     fn recipe(&mut self, words: &str) -> Result<(), Fault> {
         if words.is_empty() {
-            let recipes = self.launch.repo.settings.recipes.iter();
+            let recipes = self.context.repo.settings.recipes.iter();
             let lines: Vec<String> =
                 recipes.map(|(name, recipe)| format!("{name}: {}", style::brief(&recipe.task))).collect();
             self.note(&if lines.is_empty() { "There are no recipes.".into() } else { lines.join("\n") });
             return Ok(());
         }
         let (name, input) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
-        let recipe = Recipe::named(&self.launch.repo.settings.recipes, name)?;
-        let (task, usual) = (recipe.task_with(input)?, self.launch.terms.clone());
+        let recipe = Recipe::named(&self.context.repo.settings.recipes, name)?;
+        let (task, usual) = (recipe.task_with(input)?, self.context.options.clone());
         if !usual.off.no_recipes {
-            let own = crate::commands::run::with_recipe(recipe, [format!("--recipe={name}")])?.work.terms;
+            let own = with_recipe(recipe, [format!("--recipe={name}")])?.work.session;
             let files = if usual.files.is_empty() { own.files.clone() } else { usual.files.clone() };
-            self.launch.terms =
+            self.context.options =
                 SessionOptions { attended: true, off: usual.off, files, ..own }.over(&serde_json::json!(usual));
         }
         self.before_recipe = Some(usual.clone());
-        self.start_task(&task).inspect_err(|_| (self.launch.terms, self.before_recipe) = (usual, None))
+        self.start_task(&task).inspect_err(|_| (self.context.options, self.before_recipe) = (usual, None))
     }
 
     fn files(&mut self, globs: &str) -> Result<(), Fault> {
@@ -198,27 +208,27 @@ impl Repl {
                 Fault::usage(format!("those are no globs: {why}"), "Give some such as src/**/*.ts, or * for all.")
             };
             forge_seam::Scope::new(&globs).map_err(|error| invalid(error.to_string()))?;
-            self.launch.terms.files =
+            self.context.options.files =
                 Some(globs).filter(|globs| !globs.is_empty()).ok_or_else(|| invalid("quote any brackets".into()))?;
         }
-        let scope = self.launch.scope()?.map(|scope| scope.to_string()).filter(|scope| scope != "*");
+        let scope = self.context.scope()?.map(|scope| scope.to_string()).filter(|scope| scope != "*");
         self.note(&scope.map_or("Any file may change.".into(), |scope| format!("Only these may change: {scope}")));
         Ok(())
     }
 
     async fn model(&mut self, name: &str) -> Result<(), Fault> {
         const MOST: usize = 30;
-        let chooser = if name.is_empty() { self.launch.chooser.clone() } else { self.launch.chooser.for_model(name) };
+        let chooser = if name.is_empty() { self.context.chooser.clone() } else { self.context.chooser.for_model(name) };
         let endpoint = chooser.choose().await?.endpoint;
         let listed = tokio::time::timeout(std::time::Duration::from_secs(3), endpoint.models()).await;
         let listed = listed.ok().and_then(Result::ok).unwrap_or_default();
         if !name.is_empty() {
             let connection = chooser.connect().await?;
-            (self.launch.models, self.launch.profile, self.launch.chooser) =
+            (self.context.models, self.context.profile, self.context.chooser) =
                 (connection.models, connection.profile, chooser);
             self.view.context = None;
         }
-        self.note(&format!("The model is {}.", self.launch.models.code.label()));
+        self.note(&format!("The model is {}.", self.context.models.code.label()));
         if !listed.is_empty() && !listed.iter().any(|listed| listed == name) {
             let mut names = forge_term::best_matches(name, listed.iter().map(String::as_str));
             names.extend(listed.iter().map(String::as_str).filter(|_| names.is_empty()).collect::<Vec<_>>());
@@ -233,24 +243,24 @@ impl Repl {
     }
 
     fn allow(&mut self, what: &str) -> Result<(), Fault> {
-        let terms = &mut self.launch.terms;
+        let options = &mut self.context.options;
         match (what.parse::<Allowance>(), what.parse::<Permit>(), what.parse::<Rule>()) {
-            (Ok(allowance), ..) => terms.checks.allow.push(allowance),
-            (_, Ok(permit), _) => terms.sandbox_allow.push(permit),
-            (.., Ok(rule)) => terms.permit.push(rule),
+            (Ok(allowance), ..) => options.checks.allow.push(allowance),
+            (_, Ok(permit), _) => options.sandbox_allow.push(permit),
+            (.., Ok(rule)) => options.permit.push(rule),
             _ if what.is_empty() => {}
             _ => {
                 let kinds = "Give test-edits, suppressions, config, rules or proof, each with an optional :GLOB; existing-failures; network, read:PATH or write:PATH; or a rule such as install or shell(git status).";
                 return Err(Fault::usage(format!("`{what}` is nothing that can be allowed"), kinds));
             }
         }
-        let all = terms
+        let all = options
             .checks
             .allow
             .iter()
             .map(ToString::to_string)
-            .chain(terms.sandbox_allow.iter().map(ToString::to_string));
-        let all: Vec<String> = all.chain(terms.permit.iter().map(ToString::to_string)).collect();
+            .chain(options.sandbox_allow.iter().map(ToString::to_string));
+        let all: Vec<String> = all.chain(options.permit.iter().map(ToString::to_string)).collect();
         self.note(&if all.is_empty() {
             "Nothing is allowed beyond the settings.".into()
         } else {

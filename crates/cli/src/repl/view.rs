@@ -1,12 +1,12 @@
 //! What is on the screen: the transcript as it grows, and the live rows below it.
 
+use forge_agent::{Event, Question, Topic};
 use forge_config::Mode;
-use forge_core::{Event, Question};
 use forge_seam::Verdict;
+use forge_term::style::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, inert, paint};
 use forge_term::{Frame, Markdown, Screen};
 
 use super::{Pending, Repl};
-use crate::report::style::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, inert, paint};
 use crate::report::{self, look_of};
 
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
@@ -63,9 +63,9 @@ impl Repl {
             Event::Asking { tokens, window, .. } => self.view.context = Some((*tokens, *window)),
             Event::Replied { usage, .. } => {
                 let estimate = self.view.context.map_or(0, |(tokens, _)| tokens);
-                self.view.context = Some((usage.input.max(estimate) + usage.output, self.launch.models.code.window()));
+                self.view.context = Some((usage.input.max(estimate) + usage.output, self.context.models.code.window()));
             }
-            Event::Notice { topic: forge_core::Topic::Compaction, .. } => self.view.context = None,
+            Event::Notice { topic: Topic::Compaction, .. } => self.view.context = None,
             Event::FileChanged(_) => self.view.gate = None,
             Event::Probed { findings, .. } if !findings.is_empty() => self.view.gate = Some(Verdict::Red),
             Event::Checked { report, .. } => self.view.gate = Some(report.verdict()),
@@ -108,7 +108,7 @@ impl Repl {
             ));
         }
         rows.extend(
-            self.remarks.iter().map(|remark| paint(DIM, &format!("queued: {}", remark.replace(['\n', '\t'], " ")))),
+            self.queued.iter().map(|message| paint(DIM, &format!("queued: {}", message.replace(['\n', '\t'], " ")))),
         );
         let input = self.editor.frame(width - 2, MOST_INPUT_ROWS.min(height / 2).max(1));
         let cursor = (rows.len() + input.cursor.0, input.cursor.1 + 2);
@@ -120,7 +120,7 @@ impl Repl {
     }
 
     fn status(&self, width: usize) -> String {
-        let mode = self.launch.mode();
+        let mode = self.context.mode();
         let gate = self
             .view
             .gate
@@ -140,7 +140,7 @@ impl Repl {
         let rest =
             [paint(tone.map_or(DIM, |(_, style)| style), mode.as_str()), gate, paint(DIM, &context), paint(DIM, &cost)]
                 .join(&paint(DIM, " · "));
-        let name = self.launch.models.code.name();
+        let name = self.context.models.code.name();
         let room = width.saturating_sub(console::measure_text_width(&rest) + 3).max(8);
         format!("{}{rest}", paint(DIM, &format!("{} · ", console::truncate_str(&name, room, "…"))))
     }

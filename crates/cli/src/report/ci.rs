@@ -3,13 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
 
+use forge_gate::GateResult;
 use forge_host::plain;
 use forge_seam::{Digest, Finding, Status};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use quick_xml::events::BytesText;
 use serde_json::{Value, json};
-
-use super::Judgement;
 
 const IN_A_URI_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 const MOST_IN_A_SUMMARY: usize = 100;
@@ -24,23 +23,23 @@ struct Item<'a> {
     fingerprint: String,
 }
 
-fn items(judgement: &Judgement) -> Vec<Item<'_>> {
-    let top = forge_host::Git::top_of(&judgement.root).unwrap_or(&judgement.root);
-    let prefix = judgement.root.strip_prefix(top).unwrap_or(top);
+fn items(judged: &GateResult) -> Vec<Item<'_>> {
+    let top = forge_host::Git::top_of(&judged.root).unwrap_or(&judged.root);
+    let prefix = judged.root.strip_prefix(top).unwrap_or(top);
     let mut twins: HashMap<_, usize> = HashMap::new();
     let item = |finding| {
         let Finding { check, code, message, details, test, path, .. }: &Finding = finding;
-        let path = prefix.join(path.as_ref().map_or("package.json", |path| path.as_str())).display().to_string();
+        let path = prefix.join(path.as_ref().map_or(judged.manifest, |path| path.as_str())).display().to_string();
         let twin = twins.entry(finding.identity()).and_modify(|count| *count += 1).or_default();
         let identity = format!("{check}\0{code}\0{path}\0{}\0{twin}", test.as_ref().unwrap_or(message));
         let text = plain(&[std::slice::from_ref(message), details].concat().join("\n"));
         Item { finding, path, text, fingerprint: Digest::of(identity.as_bytes()).to_string() }
     };
-    judgement.report.findings().map(item).collect()
+    judged.report.findings().map(item).collect()
 }
 
-pub fn sarif(judgement: &Judgement) -> Value {
-    let items = items(judgement);
+pub fn sarif(judged: &GateResult) -> Value {
+    let items = items(judged);
     let codes: BTreeSet<&str> = items.iter().map(|item| item.finding.code.as_str()).collect();
     let result = |item: &Item| {
         let mut place =
@@ -56,7 +55,7 @@ pub fn sarif(judgement: &Judgement) -> Value {
             "properties": {"check": item.finding.check},
         })
     };
-    let fault = judgement.why_no_verdict();
+    let fault = judged.why_no_verdict();
     let notes: Vec<Value> =
         fault.iter().map(|fault| json!({"level": "error", "message": {"text": fault.to_string()}})).collect();
     let rules: Vec<Value> = codes.iter().map(|code| json!({"id": code})).collect();
@@ -73,9 +72,9 @@ pub fn sarif(judgement: &Judgement) -> Value {
 }
 
 /// GitLab's Code Quality report.
-pub fn gitlab(judgement: &Judgement) -> Value {
+pub fn gitlab(judged: &GateResult) -> Value {
     let entry = |text: &str, code: &str, fingerprint: &str, severity: &str, path: &str, line: u32| json!({"description": text, "check_name": code, "fingerprint": fingerprint, "severity": severity, "location": {"path": path, "lines": {"begin": line}}});
-    let found = items(judgement).into_iter().map(|Item { finding, path, text, fingerprint }| {
+    let found = items(judged).into_iter().map(|Item { finding, path, text, fingerprint }| {
         entry(
             &text,
             &finding.code,
@@ -85,14 +84,14 @@ pub fn gitlab(judgement: &Judgement) -> Value {
             finding.line.unwrap_or(1),
         )
     });
-    let fault = judgement
+    let fault = judged
         .why_no_verdict()
-        .map(|fault| entry(&fault.to_string(), "no-verdict", "no-verdict", "blocker", "package.json", 1));
+        .map(|fault| entry(&fault.to_string(), "no-verdict", "no-verdict", "blocker", judged.manifest, 1));
     found.chain(fault).collect()
 }
 
 /// Workflow commands, which GitHub shows as annotations.
-pub fn github(judgement: &Judgement) -> Vec<String> {
+pub fn github(judged: &GateResult) -> Vec<String> {
     let data = |text: &str| plain(text).replace('%', "%25").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let annotation = |item: Item| {
@@ -109,13 +108,12 @@ pub fn github(judgement: &Judgement) -> Vec<String> {
             data(&item.text)
         )
     };
-    let fault =
-        judgement.why_no_verdict().map(|fault| format!("::error title=no verdict::{}", data(&fault.to_string())));
-    items(judgement).into_iter().map(annotation).chain(fault).collect()
+    let fault = judged.why_no_verdict().map(|fault| format!("::error title=no verdict::{}", data(&fault.to_string())));
+    items(judged).into_iter().map(annotation).chain(fault).collect()
 }
 
 /// The job summary, in Markdown.
-pub fn github_summary(judgement: &Judgement) -> String {
+pub fn github_summary(judged: &GateResult) -> String {
     let cell = |text: &str| {
         let escape = |c: char| {
             if c.is_ascii_punctuation() {
@@ -128,8 +126,8 @@ pub fn github_summary(judgement: &Judgement) -> String {
         };
         forge_host::clip(&plain(text), 600).chars().map(escape).collect::<String>()
     };
-    let mut page = format!("## forge: {}\n\n| Check | Status | Note |\n|---|---|---|\n", judgement.report.verdict());
-    for result in &judgement.report.checks {
+    let mut page = format!("## forge: {}\n\n| Check | Status | Note |\n|---|---|---|\n", judged.report.verdict());
+    for result in &judged.report.checks {
         page += &format!(
             "| {} | {} | {} |\n",
             result.check,
@@ -137,7 +135,7 @@ pub fn github_summary(judgement: &Judgement) -> String {
             cell(result.outcome.note())
         );
     }
-    let mut items = items(judgement);
+    let mut items = items(judged);
     items.sort_by_key(|item| item.finding.severity);
     if !items.is_empty() {
         page += &format!("\n| Place | Code | Finding ({} in all) |\n|---|---|---|\n", items.len());
@@ -152,15 +150,15 @@ pub fn github_summary(judgement: &Judgement) -> String {
         );
     }
     let remarks =
-        judgement.why_no_verdict().map(|fault| fault.to_string()).into_iter().chain(super::summary::remarks(judgement));
+        judged.why_no_verdict().map(|fault| fault.to_string()).into_iter().chain(super::summary::remarks(judged));
     remarks.fold(page, |page, remark| format!("{page}\n{}\n", cell(&remark)))
 }
 
 /// A suite for each check, with a case for each error, or one for the check itself.
-pub fn junit(judgement: &Judgement, out: impl Write) -> io::Result<()> {
+pub fn junit(judged: &GateResult, out: impl Write) -> io::Result<()> {
     let mut suites: Vec<(String, u64, Vec<Case>)> = Vec::new();
-    let items = items(judgement);
-    for result in &judgement.report.checks {
+    let items = items(judged);
+    for result in &judged.report.checks {
         let own = items.iter().filter(|item| {
             item.finding.is_error()
                 && result.outcome.findings().iter().any(|finding| std::ptr::eq(finding, item.finding))
@@ -180,9 +178,9 @@ pub fn junit(judgement: &Judgement, out: impl Write) -> io::Result<()> {
         };
         suites.push((result.check.to_string(), result.millis, cases));
     }
-    let unexplained = judgement
+    let unexplained = judged
         .why_no_verdict()
-        .filter(|_| judgement.report.checks.iter().all(|result| result.outcome.status() != Status::NoVerdict));
+        .filter(|_| judged.report.checks.iter().all(|result| result.outcome.status() != Status::NoVerdict));
     suites.extend(
         unexplained
             .map(|fault| ("gate".into(), 0, vec![Case { name: "verdict".into(), end: Some(("error", fault.cause)) }])),

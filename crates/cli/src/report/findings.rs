@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use forge_core::feedback::{grouped, other_places, remainder};
+use forge_gate::feedback::{grouped, other_places, remainder};
 use forge_seam::{Excuse, Finding};
 
-use super::style::{DIM, inert, paint};
+use forge_term::style::{DIM, inert, paint};
 
 /// At most `most` different findings, each with its repeats.
 pub fn render<'a>(findings: impl IntoIterator<Item = &'a Finding>, most: usize) -> String {

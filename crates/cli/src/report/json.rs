@@ -1,11 +1,10 @@
 //! Results for programs. `docs/output.md` describes them.
 
-use forge_core::{Summary, needed_allowances};
+use forge_agent::Summary;
+use forge_gate::{GateResult, needed_allowances};
 use forge_seam::{CheckResult, Outcome, Report};
+use forge_workflows::Exit;
 use serde_json::{Map, Value, json};
-
-use super::Judgement;
-use crate::exit::Exit;
 
 const VERSION: u32 = 1;
 
@@ -31,11 +30,11 @@ pub fn versioned(value: &impl serde::Serialize) -> Value {
     fields(json!({"version": VERSION})).into_iter().chain(fields(json!(value))).collect()
 }
 
-pub fn gate(judgement: &Judgement) -> Value {
-    let mut all = verdict(&judgement.report);
-    let base = judgement.base.as_ref().map(|base| &base.commit);
-    all.extend(fields(json!({"base": base, "needs": needed_allowances(judgement.report.findings())})));
-    all.extend(fields(json!(judgement.why_no_verdict())));
+pub fn gate(judged: &GateResult) -> Value {
+    let mut all = verdict(&judged.report);
+    let base = judged.base.as_ref().map(|base| &base.commit);
+    all.extend(fields(json!({"base": base, "needs": needed_allowances(judged.report.findings())})));
+    all.extend(fields(json!(judged.why_no_verdict())));
     all.into()
 }
 

@@ -3,32 +3,28 @@
 mod ci;
 mod findings;
 mod json;
+mod plan;
 mod progress;
 pub mod sessions;
-pub mod style;
 mod summary;
 mod transcript;
+mod ui;
 
 use std::fs::File;
 use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
-use forge_config::RunFormat;
-use forge_core::{Event, Summary};
-use forge_seam::{Detected, Fault, Report, Verdict};
-use tokio::sync::mpsc;
-
-use crate::base::Base;
-use crate::exit::Exit;
-use progress::Progress;
-use style::{BOLD, DIM, RED, paint};
+use anstyle::Style;
+use forge_gate::GateResult;
+use forge_seam::{Detected, Fault, duration};
+use forge_term::stderr::print as err;
+use forge_term::style::{self, BOLD, DIM, RED, paint};
 
 pub use json::versioned;
-pub use progress::Spinner;
-pub use style::{duration, visible};
+pub use plan::{awaiting_approval, plan};
 pub use summary::{Surface, closing, look_of};
 pub use transcript::{SHOWN_OTHERWISE, activity, diff, transcript};
+pub use ui::{Terminal, ask, untrusted_note};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum GateFormat {
@@ -70,58 +66,24 @@ pub fn loss() -> Option<Fault> {
     LOSS.get().cloned()
 }
 
-fn err(text: &str) {
-    match &*diversion() {
-        Some(screen) => drop(screen.send(text.into())),
-        None => drop(writeln!(anstream::stderr(), "{text}")),
-    }
+/// A hint, with the commands in it as this user must type them.
+pub fn hint(style: Style, text: &str) -> String {
+    paint(style, &text.replace("`forge ", &format!("`{} ", own_name())))
 }
 
-fn diversion() -> MutexGuard<'static, Option<mpsc::UnboundedSender<String>>> {
-    static DIVERSION: Mutex<Option<mpsc::UnboundedSender<String>>> = Mutex::new(None);
-    DIVERSION.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// While this is held, whoever draws the screen gets what would go to standard error.
-pub struct Diversion;
-
-pub fn divert() -> (Diversion, mpsc::UnboundedReceiver<String>) {
-    let (sender, receiver) = mpsc::unbounded_channel();
-    *diversion() = Some(sender);
-    (Diversion, receiver)
-}
-
-impl Drop for Diversion {
-    fn drop(&mut self) {
-        *diversion() = None;
-    }
+/// forge may be installed under another name, since Foundry has this one too.
+pub fn own_name() -> String {
+    let started_as = std::env::args_os().next().map(std::path::PathBuf::from);
+    let name = started_as.as_ref().and_then(|path| path.file_name()?.to_str());
+    name.filter(|name| name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))).unwrap_or("forge").into()
 }
 
 pub fn note(text: &str) {
-    err(&style::hint(DIM, text));
-}
-
-/// Progress that the user should not overlook.
-pub fn aside(text: &str) {
-    err(&style::hint(style::PLAIN, text));
+    err(&hint(DIM, text));
 }
 
 pub fn warning(text: &str) {
-    err(&style::hint(style::YELLOW, &format!("warning: {text}")));
-}
-
-/// A verdict for another tool's model, which has no `blocked` to call.
-pub fn for_an_agent(report: &Report) -> String {
-    match report.verdict() {
-        Verdict::Green => "The gate is green.".into(),
-        Verdict::NoVerdict => {
-            format!("The gate has no verdict: {}", forge_host::plain(&summary::fault(&report.fault())))
-        }
-        Verdict::Red => format!(
-            "The gate is red.\n{}\nMend the cause. Never weaken a test, a type or a setting to pass; if the task needs that, tell the user.",
-            forge_core::feedback::list(&report.errors())
-        ),
-    }
+    err(&hint(style::YELLOW, &format!("warning: {text}")));
 }
 
 pub fn failure(fault: &Fault) {
@@ -144,44 +106,21 @@ pub fn facts(facts: &[Detected]) {
 }
 
 pub fn line(text: &str) {
-    out(&style::hint(style::PLAIN, text));
+    out(&hint(style::PLAIN, text));
 }
 
-/// What `forge gate` came to.
-pub struct Judgement {
-    pub report: Report,
-    /// Set if the checks could not even be started.
-    pub fault: Option<Fault>,
-    pub base: Option<Base>,
-    pub root: PathBuf,
-}
-
-impl Judgement {
-    pub fn of(root: &Path) -> Self {
-        Self { report: Report::default(), fault: None, base: None, root: root.to_owned() }
-    }
-
-    fn why_no_verdict(&self) -> Option<Fault> {
-        self.fault.clone().or_else(|| (self.report.verdict() == Verdict::NoVerdict).then(|| self.report.fault()))
-    }
-}
-
-pub fn gate(judgement: &Judgement, format: GateFormat) {
+pub fn gate(judged: &GateResult, format: GateFormat) {
     match format {
-        GateFormat::Text => out(&summary::gate(judgement)),
-        GateFormat::Json => out(&format!("{:#}", json::gate(judgement))),
-        GateFormat::Sarif => out(&format!("{:#}", ci::sarif(judgement))),
-        GateFormat::Gitlab => out(&format!("{:#}", ci::gitlab(judgement))),
-        GateFormat::Junit => note_loss(ci::junit(judgement, std::io::stdout().lock())),
+        GateFormat::Text => out(&summary::gate(judged)),
+        GateFormat::Json => out(&format!("{:#}", json::gate(judged))),
+        GateFormat::Sarif => out(&format!("{:#}", ci::sarif(judged))),
+        GateFormat::Gitlab => out(&format!("{:#}", ci::gitlab(judged))),
+        GateFormat::Junit => note_loss(ci::junit(judged, std::io::stdout().lock())),
         GateFormat::Github => {
-            ci::github(judgement).iter().for_each(|annotation| out(annotation));
-            out(&summary::gate(judgement));
+            ci::github(judged).iter().for_each(|annotation| out(annotation));
+            out(&summary::gate(judged));
             let append = |file| {
-                File::options()
-                    .create(true)
-                    .append(true)
-                    .open(file)?
-                    .write_all(ci::github_summary(judgement).as_bytes())
+                File::options().create(true).append(true).open(file)?.write_all(ci::github_summary(judged).as_bytes())
             };
             if let Some(Err(error)) = forge_config::variable("GITHUB_STEP_SUMMARY").map(append) {
                 note(&format!("The job summary was not written: {error}"));
@@ -191,43 +130,13 @@ pub fn gate(judgement: &Judgement, format: GateFormat) {
 }
 
 /// One verdict of many: JSON takes a single line, and text says how long it took.
-pub fn watched(judgement: &Judgement, format: GateFormat, millis: u64) {
+pub fn watched(judged: &GateResult, format: GateFormat, millis: u64) {
     match format {
-        GateFormat::Json => out(&json::gate(judgement).to_string()),
+        GateFormat::Json => out(&json::gate(judged).to_string()),
         _ => out(&format!(
             "{}\n{}\n",
-            summary::gate(judgement),
+            summary::gate(judged),
             paint(DIM, &format!("after {}; waiting for a change", duration(millis)))
         )),
-    }
-}
-
-pub struct RunReporter {
-    format: RunFormat,
-    progress: Option<Progress>,
-}
-
-impl RunReporter {
-    pub fn new(format: RunFormat, sandbox: &str) -> Self {
-        note(&format!("Sandbox: {sandbox}"));
-        Self { format, progress: (format != RunFormat::Jsonl).then(Progress::new) }
-    }
-
-    pub fn show(&mut self, event: &Event) {
-        match (&mut self.progress, event) {
-            (_, Event::Finished(_)) => {}
-            (Some(progress), event) => progress.show(event),
-            (None, event) => out(&serde_json::json!(event).to_string()),
-        }
-    }
-
-    /// `next` is the command that goes on with unfinished work.
-    pub fn close(self, summary: &Summary, exit: Exit, next: &'static str) {
-        drop(self.progress);
-        match self.format {
-            RunFormat::Text => out(&closing(summary, exit, Surface::Run(next))),
-            RunFormat::Json => out(&format!("{:#}", json::run(summary, exit))),
-            RunFormat::Jsonl => out(&json::run(summary, exit).to_string()),
-        }
     }
 }

@@ -1,20 +1,21 @@
-//! Sessions, plans and undo, for a person.
+//! Sessions and undo, for a person.
 
 use std::path::PathBuf;
 
-use forge_core::{Direction, Listed, Plan, Topic, Trace, Undone};
-use forge_seam::{Verdict, count};
+use forge_agent::{SessionFile, Topic, Trace};
+use forge_changes::{Direction, Undone};
+use forge_seam::{Verdict, count, duration};
+use forge_term::style::{BOLD, CYAN, DIM, PLAIN, YELLOW, brief, paint};
 
-use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, YELLOW, brief, duration, paint};
 use super::summary::{letter_for, usage};
 
 pub fn size(bytes: u64) -> String {
     indicatif::HumanBytes(bytes).to_string()
 }
 
-pub fn list(sessions: &[Listed], current: Option<&str>) -> String {
+pub fn list(sessions: &[SessionFile], current: Option<&str>) -> String {
     const MOST: usize = 20;
-    let row = |session: &Listed| {
+    let row = |session: &SessionFile| {
         let task = brief(&session.first_task()?);
         let age = format!("{:#} ago", indicatif::HumanDuration(session.used.elapsed().unwrap_or_default()));
         let id = paint(CYAN, &format!("{}{}", session.id, if current == Some(&session.id) { '*' } else { ' ' }));
@@ -64,7 +65,7 @@ pub fn trace(trace: &Trace) -> String {
         ),
         (
             "steering",
-            [(Topic::Stall, "rung"), (Topic::Rollback, "rollback"), (Topic::Compaction, "compaction")]
+            [(Topic::Stall, "escalation"), (Topic::Rollback, "rollback"), (Topic::Compaction, "compaction")]
                 .map(|(topic, noun)| count(noted(topic), noun))
                 .join(", "),
         ),
@@ -97,25 +98,4 @@ pub fn undone(undone: Option<&Undone>, direction: Direction, prefix: &str) -> St
         (!changed.is_empty() && !has_failed).then(|| paint(DIM, &format!("`{prefix}{opposite}` reverses this."))),
     );
     lines.join("\n")
-}
-
-pub fn plan(plan: &Plan) -> String {
-    let mut lines = vec![paint(BOLD, &format!("Plan: {}", brief(&plan.title)))];
-    for (step, number) in plan.steps.iter().zip(1..) {
-        let tick = if step.done { paint(GREEN, "[x]") } else { "[ ]".into() };
-        lines.push(format!("{tick} {number}. {}", paint(PLAIN, &step.step)));
-        let files = (!step.files.is_empty()).then(|| format!("files: {}", step.files.join(", ")));
-        lines.extend(
-            files
-                .into_iter()
-                .chain((!step.check.is_empty()).then(|| format!("check: {}", step.check)))
-                .map(|text| format!("       {}", paint(DIM, &text))),
-        );
-    }
-    lines.join("\n")
-}
-
-pub fn awaiting_approval(draft: &Plan) -> String {
-    let next = "`forge resume --yes` approves it, and `forge run --continue \"…\"` has it revised.";
-    format!("{}\n\n{}", plan(draft), super::style::hint(super::style::PLAIN, next))
 }

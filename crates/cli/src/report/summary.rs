@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use anstyle::Style;
-use forge_core::{Ending, FileChange, Summary, needed_allowances};
+use forge_agent::{Ending, Summary};
+use forge_changes::FileChange;
+use forge_gate::{GateResult, needed_allowances};
 use forge_seam::shell::Word;
-use forge_seam::{ChangeKind, CheckResult, Excuse, Fault, Outcome, Report, Status, Verdict, count};
+use forge_seam::{ChangeKind, CheckResult, Excuse, Fault, Outcome, Report, Status, Verdict, count, duration};
+use forge_term::style::{DIM, GREEN, PLAIN, RED, YELLOW, brief, paint};
+use forge_workflows::Exit;
 
-use super::style::{DIM, GREEN, PLAIN, RED, YELLOW, brief, duration, paint};
-use super::{Judgement, findings};
-use crate::exit::Exit;
+use super::{findings, hint};
 
 const MOST_IN_A_GATE: usize = 200;
 const MOST_IN_A_RUN: usize = 10;
@@ -23,7 +25,7 @@ pub fn look_of(verdict: Verdict) -> (Style, char) {
 }
 
 pub fn fault(fault: &Fault) -> String {
-    super::style::hint(PLAIN, &fault.to_string())
+    hint(PLAIN, &fault.to_string())
 }
 
 pub fn error_count(outcome: &Outcome) -> String {
@@ -73,7 +75,7 @@ fn check_line(result: &CheckResult) -> String {
 
 fn findings_and_checks(report: &Report, most: usize) -> [String; 2] {
     let mut lines: Vec<String> = report.checks.iter().map(check_line).collect();
-    // It will stand in the way once the errors are mended.
+    // It will stand in the way once the errors are fixed.
     if report.verdict() == Verdict::Red && report.checks.iter().any(|one| one.outcome.status() == Status::NoVerdict) {
         lines.push(format!("\n{}", fault(&report.fault())));
     }
@@ -111,28 +113,28 @@ fn allowed(report: &Report) -> Option<String> {
 }
 
 /// What was allowed, and what would have to be.
-pub fn remarks(judgement: &Judgement) -> Vec<String> {
-    let needs = needed_allowances(judgement.report.findings());
+pub fn remarks(judged: &GateResult) -> Vec<String> {
+    let needs = needed_allowances(judged.report.findings());
     let how = needs.first().map(|first| {
         format!(
             "If that is meant, pass {}, or put trailers such as `Forge-Allow: {first}` in a commit message.",
             flags(&needs)
         )
     });
-    allowed(&judgement.report).into_iter().chain(how).collect()
+    allowed(&judged.report).into_iter().chain(how).collect()
 }
 
-pub fn gate(judgement: &Judgement) -> String {
-    let verdict = paint(look_of(judgement.report.verdict()).0, &qualified(&judgement.report));
-    let closing = judgement.why_no_verdict().map_or(verdict.clone(), |why| format!("{verdict}: {}", fault(&why)));
-    let [findings, mut checks] = findings_and_checks(&judgement.report, MOST_IN_A_GATE);
+pub fn gate(judged: &GateResult) -> String {
+    let verdict = paint(look_of(judged.report.verdict()).0, &qualified(&judged.report));
+    let closing = judged.why_no_verdict().map_or(verdict.clone(), |why| format!("{verdict}: {}", fault(&why)));
+    let [findings, mut checks] = findings_and_checks(&judged.report, MOST_IN_A_GATE);
     checks.extend(
-        judgement.base.iter().map(|base| paint(DIM, &format!("\n  {:<12} {:.12}, {}", "base", base.commit, base.why))),
+        judged.base.iter().map(|base| paint(DIM, &format!("\n  {:<12} {:.12}, {}", "base", base.commit, base.why))),
     );
     paragraphs(
         [findings, checks]
             .into_iter()
-            .chain(remarks(judgement).iter().map(|remark| paint(PLAIN, remark)))
+            .chain(remarks(judged).iter().map(|remark| paint(PLAIN, remark)))
             .chain([closing]),
     )
 }
@@ -173,7 +175,7 @@ pub fn closing(summary: &Summary, exit: Exit, surface: Surface) -> String {
             .report
             .as_ref()
             .map_or(String::new(), |report| headed(look_of(report.verdict()).0, &qualified(report), "")),
-        Ending::Planned { plan } => super::sessions::awaiting_approval(plan),
+        Ending::Planned { plan } => super::plan::awaiting_approval(plan),
         Ending::NoChange if surface == Surface::Repl => {
             headed(YELLOW, "no change", ": the gate is green, but the model changed nothing.")
         }
@@ -206,7 +208,7 @@ pub fn closing(summary: &Summary, exit: Exit, surface: Surface) -> String {
         .filter_map(allowed)
         .chain(summary.note.clone())
         .chain(asked)
-        .map(|remark| super::style::hint(PLAIN, &remark));
+        .map(|remark| hint(PLAIN, &remark));
     // A conversation has just shown the findings.
     let judged = summary
         .report

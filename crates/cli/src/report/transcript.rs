@@ -1,10 +1,11 @@
 //! Each event in words, the same for a run and for a conversation.
 
-use forge_core::{Event, FileChange, Topic};
-use forge_seam::{CheckResult, Finding, Outcome, Status, Verdict};
+use forge_agent::{Event, Topic};
+use forge_changes::FileChange;
+use forge_seam::{CheckResult, Finding, Outcome, Status, Verdict, duration};
+use forge_term::style::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, brief, indent, paint};
 
-use super::style::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, brief, duration, indent, paint};
-use super::{findings, sessions, summary};
+use super::{findings, plan, summary};
 
 /// The tools whose calls have events of their own.
 pub const SHOWN_OTHERWISE: [&str; 3] = ["check", "ask", "plan"];
@@ -66,7 +67,7 @@ pub fn transcript(event: &Event) -> Option<String> {
                 paint(BOLD, &format!("Step {} of {}: {}", index + 1, plan.steps.len(), step.step)),
                 paint(DIM, &format!("({file})"))
             ),
-            None => format!("\n{}", sessions::plan(plan)),
+            None => format!("\n{}", plan::plan(plan)),
         },
         _ => return None,
     })

@@ -1,0 +1,42 @@
+//! The loop in which a model edits and the gate judges. It takes commands, emits events and knows no stack.
+
+mod briefing;
+mod budget;
+mod calls;
+mod checkpoint;
+mod conversation;
+mod drive;
+mod emitter;
+mod engine;
+mod event;
+mod extensions;
+mod guards;
+mod journal;
+mod lessons;
+mod plan;
+mod policy;
+mod read_tools;
+mod requester;
+mod session;
+mod setup;
+mod steer;
+mod step;
+mod subagents;
+mod tools;
+mod work;
+
+pub use budget::Budget;
+pub use calls::{Call, read_only_specs, tool_called};
+pub use drive::Assignment;
+pub use engine::{Command, Engine};
+pub use event::{Answer, Ending, Event, Question, Summary, Topic};
+pub use extensions::{Extensions, ExternalTool, HookEvent, HookResult, HookedCall, Hooks, Reviewer, Skill};
+pub use guards::Guard;
+pub use lessons::lessons_file;
+pub use plan::{Plan, PlanStep};
+pub use policy::{Policy, Subject, may_cover, permit};
+pub use read_tools::{MAP_BUDGET, ReadTools, Seen};
+pub use session::{Session, SessionFile, Trace, find_session, list_sessions, prompt_history};
+pub use setup::Setup;
+pub use subagents::{Subagents, closing_argument};
+pub use tools::Patch;
