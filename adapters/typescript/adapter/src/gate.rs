@@ -1,0 +1,251 @@
+//! The gate of a TypeScript project: runs the steps that each check consists of.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use async_trait::async_trait;
+use forge_seam::{
+    Aspect, Check, CheckName, Detected, Digest, Fault, Finding, Fix, Focus, Job, Lookup, MapEntry, Navigator, Origin,
+    Outcome, Reach, Refactoring, RepoPath, Rewrite, StackGate, Status, Symbol, Tree, VisibleFiles,
+};
+use forge_ts_checkers::{
+    Compilers, Fixer, Linters, Preparer, Runners, annotating, astro_check, floor, format, run_for_exit_code,
+    svelte_check,
+};
+use forge_ts_navigation::{self as navigation, Checker};
+use forge_ts_project::{OWN_CHECKS, Project, Role, Step, Tool, missing_dependencies};
+use forge_ts_rules::Rules;
+use forge_ts_syntax::files;
+use forge_ts_tools::Site;
+
+use crate::explain;
+use crate::oversize::Oversize;
+
+const ADDITIONS: [CheckName; 5] =
+    [CheckName::Types, CheckName::Lint, CheckName::Rules, CheckName::Integrity, CheckName::Format];
+
+pub struct TypeScriptGate {
+    site: Arc<Site>,
+    compilers: Compilers,
+    linters: Linters,
+    runners: Runners,
+    preparer: Preparer,
+    rules: Arc<Rules>,
+    fixer: Fixer,
+    oversize: Oversize,
+    /// The latest project, with the id of its tree and the digest of its inputs.
+    project: Mutex<Option<(Digest, Digest, Arc<Project>)>>,
+}
+
+impl TypeScriptGate {
+    pub fn new(site: Site) -> Self {
+        let site = Arc::new(site);
+        Self {
+            compilers: Compilers::new(site.clone()),
+            site,
+            linters: Linters::default(),
+            runners: Runners::default(),
+            preparer: Preparer::default(),
+            rules: Arc::default(),
+            fixer: Fixer::default(),
+            oversize: Oversize::default(),
+            project: Mutex::default(),
+        }
+    }
+
+    fn project(&self, tree: &Tree) -> Arc<Project> {
+        let mut known = self.project.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, _, project)) = known.as_ref().filter(|(id, ..)| *id == tree.id()) {
+            return project.clone();
+        }
+        let inputs = Project::inputs_of(tree);
+        let same = known.take().filter(|(_, earlier, _)| *earlier == inputs).map(|(.., project)| project);
+        let project = same.unwrap_or_else(|| Arc::new(Project::read(&self.site.root, tree, &self.site.options)));
+        known.insert((tree.id(), inputs, project)).2.clone()
+    }
+
+    async fn run_own(&self, check: CheckName, project: &Project, job: &Job) -> Outcome {
+        // A fast path that passes has proved nothing anyway, so only one that fails needs fresh generated files.
+        if job.reach.is_quick() && self.preparer.has_run() {
+            let outcome = self.run_steps(check, project, job).await;
+            if outcome.status() != Status::Failed {
+                return outcome;
+            }
+        }
+        match self.preparer.ensure(&self.site, project, job, check).await {
+            // The compiler usually says better why a build failed.
+            Some(failure) if check == CheckName::Types => self.run_steps(check, project, job).await.merge(failure),
+            Some(failure) => failure,
+            None => self.run_steps(check, project, job).await,
+        }
+    }
+
+    async fn run_steps(&self, check: CheckName, project: &Project, job: &Job) -> Outcome {
+        let mut merged = Outcome::absent(project.why_absent(check));
+        let can_measure = || project.steps(check).any(|planned| planned.step.tool.names_its_tests());
+        if check == CheckName::Tests && self.site.options.coverage.is_some() && !can_measure() {
+            let remedy = "Take `coverage` out of forge.toml, and let the test script enforce it.";
+            return Outcome::NoVerdict(Fault::new("`coverage` needs Vitest, Jest, node --test or bun test", remedy));
+        }
+        let affected = project.affected(job);
+        for (position, planned) in project.steps(check).enumerate() {
+            let step = &planned.step;
+            let is_covered = merged.tests().iter().any(|test| test.path.within(&step.dir).is_some());
+            let is_needed = planned.role != Role::ChecksIfAffected || (affected.contains(&&step.dir) && !is_covered);
+            // A runner that names its tests splits them among the shards itself.
+            let is_dealt = check == CheckName::Tests && !step.tool.names_its_tests();
+            let outcome = match self.site.options.shard {
+                _ if !is_needed => continue,
+                Some(shard) if is_dealt && !shard.takes(position) => Outcome::judged("none in this shard", Vec::new()),
+                _ => self.run_step(check, step, job).await.into(),
+            };
+            merged = outcome_after(merged, outcome);
+            if merged.status() == Status::Failed && job.reach < Reach::Everything && job.reach != Reach::Named {
+                break;
+            }
+        }
+        merged
+    }
+
+    async fn run_step(&self, check: CheckName, step: &Step, job: &Job) -> Result<Outcome, Fault> {
+        let site = &*self.site;
+        let mut outcome = match step.tool {
+            Tool::Tsc => self.compilers.check(step, job).await,
+            Tool::Eslint => self.linters.run(site, step, job).await,
+            tool if tool.names_its_tests() && job.reach >= Reach::Likely => self.runners.run(site, step, job).await,
+            // The native compiler's whole run is a quick look.
+            Tool::TscLike
+                if step.words[0].value == "tsgo"
+                    && job.reach == Reach::Users
+                    && job.edited.iter().any(files::is_typescript) =>
+            {
+                self.compilers.check_cold(step, job).await
+            }
+            _ if job.reach.is_quick() => Ok(Outcome::skipped("it has no fast path")),
+            Tool::TscLike => self.compilers.check_cold(step, job).await,
+            Tool::SvelteCheck => svelte_check(site, step).await,
+            Tool::AstroCheck => astro_check(site, step).await,
+            Tool::Oxlint | Tool::Biome(_) => annotating(site, step).await,
+            Tool::Prettier | Tool::Oxfmt => format::listed_by(site, step).await,
+            _ => run_for_exit_code(site, check, &step.without(&["--watch", "--fix"], &[])).await,
+        }?;
+        // A project that lives with warnings does not want to hear of them on every change.
+        let is_news = |finding: &Finding| {
+            finding.is_error() || finding.path.as_ref().is_some_and(|path| job.edited.contains(path))
+        };
+        outcome.findings_mut().into_iter().for_each(|findings| findings.retain(is_news));
+        Ok(outcome)
+    }
+
+    async fn run_addition(&self, check: CheckName, project: &Project, job: &Job) -> Result<Outcome, Fault> {
+        if job.reach.is_quick() {
+            return Ok(Outcome::skipped("it has no fast path"));
+        }
+        self.preparer.ensure(&self.site, project, job, check).await;
+        match check {
+            CheckName::Types => floor::strict_types(&self.site, &self.compilers, project, job).await,
+            CheckName::Lint => floor::lint(&self.site, job).await,
+            _ => format::changed_files(&self.site, project, job).await,
+        }
+    }
+}
+
+/// Merges, but an outcome of any step says more than that there are no steps.
+fn outcome_after(earlier: Outcome, later: Outcome) -> Outcome {
+    if earlier.status() == Status::Absent { later } else { earlier.merge(later) }
+}
+
+#[async_trait]
+impl StackGate for TypeScriptGate {
+    fn inspect(&self, path: &RepoPath, content: &[u8]) -> Vec<Finding> {
+        forge_ts_syntax::errors(path, content)
+    }
+
+    fn checks(&self) -> Vec<Check> {
+        OWN_CHECKS
+            .map(Check::own)
+            .into_iter()
+            .chain(ADDITIONS.into_iter().chain(self.site.options.proof.map(|_| CheckName::Proof)).map(Check::addition))
+            .collect()
+    }
+
+    async fn warm_up(&self, tree: &Arc<Tree>) {
+        let project = self.project(tree);
+        let (rules, site, snapshot) = (self.rules.clone(), self.site.clone(), tree.clone());
+        tokio::task::spawn_blocking(move || rules.warm_up(&site, &snapshot));
+        self.site.graph.ask(tree, |_| ()).await;
+        // In a workspace, which package will be edited is not known yet.
+        if let Some(planned) = project.steps(CheckName::Lint).find(|planned| planned.step.tool == Tool::Eslint) {
+            self.linters.warm_up(&self.site, &planned.step, tree).await;
+        }
+    }
+
+    async fn run(&self, check: Check, job: &Job) -> Outcome {
+        if let Some(finding) = self.oversize.finding(&self.site, job, check.name) {
+            let project = self.project(&job.tree);
+            return match check.origin {
+                Origin::Addition => Outcome::skipped("a file is too large"),
+                Origin::Project if project.steps(check.name).count() == 0 => {
+                    Outcome::absent(project.why_absent(check.name))
+                }
+                Origin::Project => Outcome::judged("nothing", vec![finding]),
+            };
+        }
+        if check.name == CheckName::Rules {
+            return self.rules.judge(&self.site, job).await.into();
+        }
+        let project = self.project(&job.tree);
+        if let Some(budget) = self.site.options.proof.filter(|_| check.name == CheckName::Proof) {
+            return forge_ts_proof::judge(&self.site, &project, job, budget).await.into();
+        }
+        if check.name == CheckName::Integrity {
+            return forge_ts_integrity::judge(&self.site, &project, job).await;
+        }
+        match (project.fault.clone().or_else(|| missing_dependencies(&self.site.root)), check.origin) {
+            (Some(fault), Origin::Project) => Outcome::NoVerdict(fault),
+            (Some(fault), Origin::Addition) => Outcome::skipped(fault.cause),
+            (None, Origin::Project) => self.run_own(check.name, &project, job).await,
+            (None, Origin::Addition) => {
+                self.run_addition(check.name, &project, job).await.unwrap_or_else(|fault| Outcome::skipped(fault.cause))
+            }
+        }
+    }
+
+    async fn fixes(&self, job: &Job, errors: &[Finding]) -> Vec<Fix> {
+        self.fixer.fixes(&self.site, &self.project(&job.tree), &self.linters, job, errors).await
+    }
+
+    fn help(&self, code: &str) -> Option<String> {
+        self.rules.help(code)
+    }
+
+    fn depends_on(&self, path: &RepoPath) -> bool {
+        path.name() == "package.json" || files::is_tsconfig(path) || files::has_code(path) || path.extension() == "snap"
+    }
+
+    fn navigator(&self) -> &dyn Navigator {
+        self
+    }
+
+    fn explain(&self, tree: &Arc<Tree>) -> Vec<Detected> {
+        explain::facts(&self.site, &self.project(tree), tree)
+    }
+}
+
+#[async_trait]
+impl Navigator for TypeScriptGate {
+    async fn look(&self, sight: &VisibleFiles, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String> {
+        let project = &self.project(&sight.tree);
+        navigation::look(&Checker { site: &self.site, compilers: &self.compilers, project, sight }, symbol, aspect)
+            .await
+    }
+
+    async fn refactor(&self, sight: &VisibleFiles, refactoring: &Refactoring) -> Result<Rewrite, String> {
+        let project = &self.project(&sight.tree);
+        navigation::refactor(&Checker { site: &self.site, compilers: &self.compilers, project, sight }, refactoring)
+            .await
+    }
+
+    async fn map(&self, sight: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry> {
+        navigation::map(&self.site, sight, focus, most).await
+    }
+}

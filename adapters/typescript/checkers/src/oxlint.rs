@@ -1,0 +1,79 @@
+//! forge's own oxlint, at a pinned version.
+
+use std::path::Path;
+use std::time::Duration;
+
+use forge_host::Program;
+use forge_seam::{Fault, Finding, RepoPath};
+use forge_ts_project::platform;
+use forge_ts_tools::{Site, installed_tools};
+use serde_json::{Value, json};
+
+use crate::lint::findings_in;
+
+const OXLINT: &str = "1.100.0";
+const TSGOLINT: &str = "7.1.2000";
+
+#[derive(Clone)]
+pub struct Toolchain {
+    /// A script for Node.
+    pub oxlint: String,
+    /// oxlint's type-aware back end.
+    pub tsgolint: String,
+}
+
+impl Toolchain {
+    pub async fn get(site: &Site) -> Result<Self, Fault> {
+        let modules = installed_tools(site, &[("oxlint", OXLINT), ("oxlint-tsgolint", TSGOLINT)]).await?;
+        let [oxlint, tsgolint] = ["oxlint/bin/oxlint".to_owned(), format!("@oxlint-tsgolint/{}/tsgolint", platform())];
+        Ok(Self {
+            oxlint: modules.join(oxlint).display().to_string(),
+            tsgolint: modules.join(tsgolint).display().to_string(),
+        })
+    }
+}
+
+pub const DEADLINE: Duration = Duration::from_secs(600);
+
+/// Keeps a command line within the system's limit.
+const FILES_AT_ONCE: usize = 1000;
+
+pub fn failed(tool: &str, why: impl std::fmt::Display) -> Fault {
+    Fault::new(format!("{tool} failed: {why}"), "Please report it.")
+}
+
+/// Runs forge's own oxlint on `files` in `folder`, with nothing on but what `settings` names.
+pub async fn oxlint(
+    site: &Site,
+    folder: &Path,
+    mut settings: Value,
+    files: &[RepoPath],
+) -> Result<Vec<Finding>, Fault> {
+    let (scratch, tools) = (site.scratch()?, Toolchain::get(site).await?);
+    settings["categories"] = json!({"correctness": "off"});
+    let config = scratch.path().join("oxlintrc.json");
+    std::fs::write(&config, settings.to_string()).map_err(|error| failed("oxlint", error))?;
+    let mut findings = Vec::new();
+    for batch in files.chunks(FILES_AT_ONCE) {
+        let fixed = [
+            "node",
+            &tools.oxlint,
+            "--disable-nested-config",
+            "--no-ignore",
+            "--format=github",
+            "-c",
+            &config.display().to_string(),
+        ];
+        let program = Program::new(
+            fixed.map(str::to_owned).into_iter().chain(batch.iter().map(|path| format!("./{path}"))),
+            folder,
+        );
+        let done = site.launcher.run(&program, DEADLINE, 64 << 20).await.map_err(|error| failed("oxlint", error))?;
+        let found = findings_in(site, &RepoPath::root(), &done.stdout);
+        if found.is_empty() && !done.succeeded() {
+            return Err(failed("oxlint", done.output(600)));
+        }
+        findings.extend(found);
+    }
+    Ok(findings)
+}

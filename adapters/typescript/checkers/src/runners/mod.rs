@@ -1,0 +1,199 @@
+//! The `tests` check: which files to run first, and on which kind of runner.
+
+mod cold;
+mod reports;
+mod results;
+mod warm;
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+use forge_seam::{Fault, Finding, Job, Outcome, Reach, RepoPath, Status};
+use forge_ts_project::{Step, Tool};
+use forge_ts_syntax::files::{is_source, is_test};
+use forge_ts_tools::{Site, cores};
+
+use warm::Worker;
+
+/// How many test files for each core get the processor to themselves, before the other checks start.
+const LIKELY_PER_CORE: usize = 3;
+/// Workers are large, and a workspace may have a runner in each of many packages.
+const MOST_WORKERS: usize = 4;
+/// Switches that would keep a runner waiting, or have it rewrite snapshots.
+const UNWANTED: &[&str] = &[
+    "--watch",
+    "--watchAll",
+    "--ui",
+    "-u",
+    "--update",
+    "--updateSnapshot",
+    "--update-snapshots",
+    "--test-update-snapshots",
+];
+
+type Slot = Arc<tokio::sync::Mutex<Option<Worker>>>;
+
+#[derive(Default)]
+pub struct Runners {
+    /// The one used last comes last.
+    workers: Mutex<Vec<(String, Slot)>>,
+    /// The files that have failed since the green whose tree was taken at this time.
+    failed_last: Mutex<(Option<SystemTime>, BTreeSet<RepoPath>)>,
+}
+
+impl Runners {
+    pub async fn run(&self, site: &Site, step: &Step, job: &Job) -> Result<Outcome, Fault> {
+        let mut step = step.without(UNWANTED, &[]);
+        if step.tool == Tool::Vitest {
+            step = step.without(&["-w", "--run"], &["--reporter", "--outputFile"]);
+            step.words
+                .dedup_by(|word, before| before.value == "vitest" && ["watch", "dev"].contains(&word.value.as_str()));
+        }
+        let mut outcome = self.attempt(site, &step, job).await?;
+        // Running beside other work can make a test miss its time limit or find its port taken.
+        let is_crowded_out = |finding: &Finding| {
+            ["timed out", "Exceeded timeout", "EADDRINUSE"].iter().any(|sign| finding.message.contains(sign))
+        };
+        let suspects: BTreeSet<RepoPath> =
+            outcome.findings().iter().filter_map(|finding| finding.path.clone()).collect();
+        if outcome.status() == Status::Failed
+            && outcome.findings().iter().all(is_crowded_out)
+            && (1..=3).contains(&suspects.len())
+            && job.reach != Reach::Named
+            && site.options.coverage.is_none()
+        {
+            outcome = self.second_chance(site, &step, job, outcome, suspects).await?;
+        }
+        let (_, failed) = &mut *self.failed_last.lock().unwrap_or_else(PoisonError::into_inner);
+        outcome.tests().iter().for_each(|test| _ = failed.remove(&test.path));
+        failed.extend(outcome.tests().iter().filter(|test| !test.passed).map(|test| test.path.clone()));
+        Ok(outcome)
+    }
+
+    /// Runs each suspect alone. If they all pass, the failure is put down as flaky.
+    async fn second_chance(
+        &self,
+        site: &Site,
+        step: &Step,
+        job: &Job,
+        first: Outcome,
+        suspects: BTreeSet<RepoPath>,
+    ) -> Result<Outcome, Fault> {
+        let mut alone = Vec::new();
+        for path in &suspects {
+            let again = self
+                .attempt(site, step, &Job { edited: vec![path.clone()], reach: Reach::Named, ..job.clone() })
+                .await?;
+            if again.status() != Status::Passed || !again.tests().iter().any(|test| test.path == *path) {
+                return Ok(first);
+            }
+            alone.extend(again.tests().iter().filter(|test| test.path == *path).cloned());
+        }
+        // A run that stopped at the failure has yet to do the rest.
+        let mut whole = match job.reach {
+            Reach::FirstFailure => self.attempt(site, step, &Job { reach: Reach::Everything, ..job.clone() }).await?,
+            _ => first.clone(),
+        };
+        if let Outcome::Judged { findings, tests, .. } = &mut whole {
+            findings.retain(|finding| finding.path.as_ref().is_none_or(|path| !suspects.contains(path)));
+            findings.extend(first.findings().iter().map(Finding::as_flaky));
+            tests.retain(|test| !suspects.contains(&test.path));
+            tests.extend(alone);
+        }
+        Ok(whole)
+    }
+
+    async fn attempt(&self, site: &Site, step: &Step, job: &Job) -> Result<Outcome, Fault> {
+        let scores = self.scores(site, job).await;
+        let ranked = |mut files: Vec<RepoPath>| {
+            files.sort_by(|a, b| scores.get(b).unwrap_or(&0.0).total_cmp(scores.get(a).unwrap_or(&0.0)).then(a.cmp(b)));
+            if job.reach == Reach::Likely {
+                // A suite this small is as quickly run whole.
+                let most = if files.len() > LIKELY_PER_CORE * cores() { LIKELY_PER_CORE * cores() } else { 0 };
+                files = files.into_iter().take(most).filter(|file| scores.contains_key(file)).collect();
+            }
+            files
+        };
+        let nothing = || Ok(Outcome::skipped("no test stands out"));
+        if job.reach == Reach::Likely && !scores.keys().any(|path| path.within(&step.dir).is_some()) {
+            return nothing();
+        }
+        let mut leaves_a_core_idle = false;
+        if step.tool == Tool::Vitest
+            && site.options.shard.is_none()
+            && site.options.coverage.is_none()
+            && !site.uses_plug_and_play()
+        {
+            let slot = self.slot(step);
+            let mut worker = slot.lock().await;
+            worker.take_if(|worker| !worker.can_follow(site, &job.tree));
+            *worker = worker.take().or_else(|| Worker::start(site, step, &job.tree));
+            if let Some(live) = worker.as_mut()
+                && let Some(about) = live.refresh(site, &job.tree).await
+            {
+                leaves_a_core_idle = about.leaves_a_core_idle;
+                let mut files = about.files(site);
+                files.retain(|path, _| job.reach != Reach::Named || job.edited.contains(path));
+                let order: Vec<String> =
+                    ranked(files.keys().cloned().collect()).iter().map(|path| files[path].clone()).collect();
+                if job.reach == Reach::Likely && (order.is_empty() || !about.can_judge(job.reach)) {
+                    return nothing();
+                }
+                if about.can_judge(job.reach) && !order.is_empty() {
+                    match live.run(&about, order, job.reach).await.and_then(|results| results.judged(site, step)) {
+                        Some(outcome) => return Ok(outcome),
+                        None => *worker = None,
+                    }
+                }
+            }
+        }
+        if job.reach != Reach::Likely {
+            return cold::run(site, step, job, leaves_a_core_idle).await;
+        }
+        // Only these can be given files and still keep to the project's own patterns.
+        let files = ranked(
+            job.tree
+                .paths()
+                .filter(|path| is_test(path) && is_source(path) && path.within(&step.dir).is_some())
+                .cloned()
+                .collect(),
+        );
+        if files.is_empty()
+            || !matches!(step.tool, Tool::Vitest | Tool::Jest)
+            || step.has(&["--coverage"]) && step.tool == Tool::Vitest
+        {
+            return nothing();
+        }
+        let mut outcome =
+            cold::run(site, step, &Job { edited: files, reach: Reach::Named, ..job.clone() }, false).await?;
+        // A part of the suite may miss a coverage threshold that the whole meets.
+        outcome.findings_mut().into_iter().for_each(|findings| findings.retain(|finding| finding.path.is_some()));
+        Ok(outcome)
+    }
+
+    /// Tests that failed last come first, then those nearest to the edit.
+    async fn scores(&self, site: &Site, job: &Job) -> HashMap<RepoPath, f64> {
+        let mut scores = HashMap::new();
+        if let (Reach::Likely | Reach::FirstFailure, Some(since)) = (job.reach, job.since.clone()) {
+            let (edited, green_at) = (job.edited.clone(), since.as_of());
+            scores = site.graph.ask(&job.tree, move |graph| graph.test_scores(&since, &edited)).await;
+            let (known, failed) = &mut *self.failed_last.lock().unwrap_or_else(PoisonError::into_inner);
+            if known.replace(green_at).is_some_and(|earlier| earlier != green_at) {
+                failed.clear();
+            }
+            scores.extend(failed.iter().map(|path| (path.clone(), f64::MAX)));
+        }
+        scores
+    }
+
+    fn slot(&self, step: &Step) -> Slot {
+        let mut workers = self.workers.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = workers.iter().position(|(key, _)| *key == step.key()).map(|index| workers.remove(index));
+        let (key, slot) = known.unwrap_or_else(|| (step.key(), Slot::default()));
+        let excess = (workers.len() + 1).saturating_sub(MOST_WORKERS);
+        workers.drain(..excess);
+        workers.push((key, slot.clone()));
+        slot
+    }
+}

@@ -1,0 +1,187 @@
+//! What a test runner reported, in one form for all of them.
+
+use std::sync::LazyLock;
+
+use forge_host::{Finished, clip, plain};
+use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, TestRun, count};
+use forge_ts_project::Step;
+use forge_ts_tools::Site;
+use regex::Regex;
+use serde::Deserialize;
+
+use crate::exit::{crashed, failure_of};
+
+const LONGEST_VALUE: usize = 1200;
+const MOST_FRAMES: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Passed,
+    Failed,
+    #[serde(other)]
+    Skipped,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Failure {
+    pub message: String,
+    pub stack: String,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    pub diff: Option<String>,
+}
+
+/// A test or, with no name, whatever failed outside any test.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Case {
+    pub file: Option<String>,
+    pub name: Option<String>,
+    pub state: State,
+    #[serde(default)]
+    pub failures: Vec<Failure>,
+}
+
+#[derive(Default)]
+pub struct Results {
+    pub cases: Vec<Case>,
+    /// Whether the runner said that it had come to the end.
+    pub complete: bool,
+}
+
+impl Results {
+    /// The report that the helper scripts write: a case a line, and `"end"` last.
+    pub fn from_lines(report: &str) -> Self {
+        let cases = report.lines().filter_map(forge_ts_tools::from_node).collect();
+        Self { cases, complete: report.ends_with("\"end\"\n") }
+    }
+
+    /// The outcome of a runner's process.
+    pub fn outcome(&self, site: &Site, step: &Step, done: &Finished, may_be_empty: bool) -> Result<Outcome, Fault> {
+        match self.judged(site, step) {
+            Some(mut outcome) => {
+                // Such as for a coverage threshold.
+                outcome.findings_mut().into_iter().for_each(|findings| {
+                    findings.extend(failure_of(CheckName::Tests, step, done).filter(|_| findings.is_empty()))
+                });
+                Ok(outcome)
+            }
+            None if may_be_empty && done.succeeded() => Ok(self.as_outcome(site, step)),
+            None if !self.complete => Err(crashed(step, done)),
+            None if done.succeeded() && step.has(&["--passWithNoTests"]) => {
+                Ok(Outcome::absent("there are no tests yet"))
+            }
+            None => Err(Fault::new(format!("`{step}` ran no test"), "Add a test, or mend the runner's patterns.")),
+        }
+    }
+
+    /// `None` if nothing failed, and yet the run did not come to its end or had no test in it.
+    pub fn judged(&self, site: &Site, step: &Step) -> Option<Outcome> {
+        let has = |state| {
+            self.cases.iter().any(|case| case.state == state && (state == State::Failed || case.name.is_some()))
+        };
+        (has(State::Failed) || (self.complete && has(State::Passed))).then(|| self.as_outcome(site, step))
+    }
+
+    fn as_outcome(&self, site: &Site, step: &Step) -> Outcome {
+        let ran = || self.cases.iter().filter(|case| case.state != State::Skipped);
+        let finding = |case: &Case| Finding {
+            hides_others: !self.complete && case.name.is_none(),
+            ..case.finding(site, &step.dir)
+        };
+        let findings = ran().filter(|case| case.state == State::Failed).map(finding).collect();
+        let test = |case: &Case| {
+            Some(TestRun {
+                path: site.locate(&step.dir, case.file.as_ref()?)?,
+                name: case.name.clone().unwrap_or_default(),
+                passed: case.state == State::Passed,
+            })
+        };
+        Outcome::Judged {
+            examined: count(ran().filter(|case| case.name.is_some()).count(), "test"),
+            findings,
+            tests: ran().filter_map(test).collect(),
+        }
+    }
+}
+
+impl Case {
+    fn finding(&self, site: &Site, dir: &RepoPath) -> Finding {
+        let failure = self.failures.first().cloned().unwrap_or_default();
+        let tidy =
+            |text: &str| clip(plain(text).replace(&format!("{}/", site.root.display()), "").trim(), LONGEST_VALUE);
+        let file = self.file.as_ref().and_then(|file| site.locate(dir, file));
+        let frames = own_frames(site, dir, &failure.stack);
+        // The place is the assertion in the test's own file, however deep the error was thrown.
+        let place = frames
+            .iter()
+            .find(|frame| Some(&frame.path) == file.as_ref())
+            .or(frames.first().filter(|_| file.is_none()));
+
+        let mut details = Vec::new();
+        match (&failure.expected, &failure.actual, &failure.diff) {
+            // What assertions that compare no values leave behind.
+            (Some(expected), Some(actual), _) if expected == "null" && actual == "undefined" => {}
+            (Some(expected), Some(actual), diff)
+                if diff.is_none() || !(expected.contains('\n') || actual.contains('\n')) =>
+            {
+                details.extend([format!("expected: {}", tidy(expected)), format!("actual: {}", tidy(actual))]);
+            }
+            (_, _, diff) => details.extend(
+                tidy(diff.as_deref().unwrap_or_default()).lines().filter(|line| !line.is_empty()).map(str::to_owned),
+            ),
+        }
+        details.extend(frames.iter().filter(|frame| Some(*frame) != place).take(MOST_FRAMES).map(Frame::to_string));
+
+        let (code, message) = match &self.name {
+            Some(name) => ("test-failed", format!("{name}: {}", tidy(&failure.message))),
+            None => ("suite-failed", tidy(&failure.message)),
+        };
+        Finding {
+            path: file.or_else(|| Some(place?.path.clone())),
+            line: place.map(|frame| frame.line),
+            column: place.map(|frame| frame.column),
+            test: self.name.clone(),
+            root_cause: self.name.is_none(),
+            details,
+            ..Finding::error(CheckName::Tests, code, message)
+        }
+    }
+}
+
+#[derive(PartialEq)]
+struct Frame {
+    function: Option<String>,
+    path: RepoPath,
+    line: u32,
+    column: u32,
+}
+
+impl std::fmt::Display for Frame {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "at {}:{}:{}", self.path, self.line, self.column)?;
+        self.function.iter().try_for_each(|function| write!(f, " in {function}"))
+    }
+}
+
+/// The frames of a V8 stack trace that lie in the project's own files.
+fn own_frames(site: &Site, dir: &RepoPath, stack: &str) -> Vec<Frame> {
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^\s+at (?:async )?(?:([^/\s][^/\n]*?) \()?(\S.*?):(\d+):(\d+)\)?$").expect("a valid pattern")
+    });
+    let frame = |found: regex::Captures| {
+        let printed = match found[2].strip_prefix("file://") {
+            Some(encoded) => percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().into_owned(),
+            None => found[2].to_owned(),
+        };
+        let path = site
+            .locate(dir, &printed)
+            .filter(|path| !printed.contains("node_modules") && path.on_disk(&site.root).is_file())?;
+        let function = found.get(1).map(|name| name.as_str().to_owned()).filter(|name| !name.contains("<anonymous>"));
+        Some(Frame { function, path, line: found[3].parse().ok()?, column: found[4].parse().ok()? })
+    };
+    let mut frames: Vec<Frame> = FRAME.captures_iter(&plain(stack)).filter_map(frame).collect();
+    frames.dedup();
+    frames
+}

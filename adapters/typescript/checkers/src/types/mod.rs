@@ -1,0 +1,148 @@
+//! The `types` check: the project's own compiler, kept warm where it can be.
+
+mod cold;
+mod diagnostic;
+mod engine;
+mod server;
+mod symbols;
+mod warm;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use forge_seam::shell::Word;
+use forge_seam::{Fault, Job, Outcome, Reach, RepoPath, Tree, count};
+use forge_ts_project::{Step, Tool, TsConfig, TscCommand};
+use forge_ts_syntax::files::{is_source, is_tsconfig, is_typescript};
+use forge_ts_tools::{RpcError, Site};
+
+pub use cold::{astro_check, compiler_errors, svelte_check};
+pub use symbols::Extent;
+
+use engine::Engine;
+use server::{Program, Server};
+use warm::Ask;
+
+pub struct Opened {
+    pub server: tokio::sync::OwnedMutexGuard<Server>,
+    pub programs: Vec<Program>,
+}
+
+/// One server for each installed copy of TypeScript.
+pub struct Compilers {
+    site: Arc<Site>,
+    servers: Mutex<HashMap<PathBuf, Arc<tokio::sync::Mutex<Server>>>>,
+}
+
+impl Compilers {
+    pub fn new(site: Arc<Site>) -> Self {
+        Self { site, servers: Mutex::default() }
+    }
+
+    pub async fn check(&self, step: &Step, job: &Job) -> Result<Outcome, Fault> {
+        let ask = Ask::of(&self.site, job).await;
+        let (command, configs) = step.compiler_configs(&self.site.root, &job.tree);
+        let is_out_of_sight = configs.iter().any(TsConfig::only_refers_out_of_sight);
+        if ask.is_idle_in(configs, &step.dir) && !is_out_of_sight {
+            return Ok(Outcome::skipped("the edit does not touch it"));
+        }
+        match command.clone().zip(Engine::find(&self.site, step)).filter(|_| !is_out_of_sight) {
+            Some((command, engine)) => self.check_warm(engine, step, command, configs.clone(), &ask, job).await,
+            None if job.reach == Reach::Edited => Ok(Outcome::skipped("this compiler cannot check single files")),
+            None => self.check_cold(step, job).await,
+        }
+    }
+
+    /// `tsc --noEmit` on a config that only refers to others would check nothing.
+    pub async fn check_cold(&self, step: &Step, job: &Job) -> Result<Outcome, Fault> {
+        let (command, mut step) = (step.tsc_command(&job.tree), step.clone());
+        if let [path] = &command.configs[..]
+            && !command.builds
+            && TsConfig::load(&self.site.root, &job.tree, path).only_refers()
+        {
+            step.words.truncate(1);
+            step.words.extend(["--build".to_owned(), self.site.absolute(path)].map(Word::literal));
+        }
+        cold::tsc(&self.site, &step, &[]).await
+    }
+
+    /// Runs `command` with the compiler of `step`, which names the config and nothing else.
+    pub async fn check_with(&self, step: &Step, command: TscCommand, job: &Job) -> Result<Outcome, Fault> {
+        match Engine::find(&self.site, step).filter(|_| step.tool == Tool::Tsc) {
+            Some(engine) => {
+                let configs = Arc::new(command.load(&self.site.root, &job.tree));
+                self.check_warm(engine, step, command, configs, &Ask::of(&self.site, job).await, job).await
+            }
+            None => {
+                let flags: Vec<String> = command
+                    .overrides
+                    .iter()
+                    .flat_map(|(name, value)| [format!("--{name}"), value.to_string()])
+                    .collect();
+                cold::tsc(&self.site, step, &flags.iter().map(String::as_str).collect::<Vec<_>>()).await
+            }
+        }
+    }
+
+    fn server_for(&self, engine: Engine) -> Arc<tokio::sync::Mutex<Server>> {
+        let mut servers = self.servers.lock().unwrap_or_else(PoisonError::into_inner);
+        let server = servers.entry(engine.package.clone());
+        server.or_insert_with(|| Arc::new(Server::new(self.site.clone(), engine).into())).clone()
+    }
+
+    /// The programs of `command`, for questions other than their errors.
+    pub async fn open(
+        &self,
+        step: &Step,
+        command: TscCommand,
+        configs: Arc<Vec<TsConfig>>,
+        tree: &Arc<Tree>,
+    ) -> Result<Opened, RpcError> {
+        let missing = || RpcError("it takes TypeScript 5, 6, or 7.1 and later, installed in the project".into());
+        let server = self.server_for(Engine::find(&self.site, step).ok_or_else(missing)?).lock_owned().await;
+        Server::open(server, command, configs, tree.clone()).await.map(|(server, programs)| Opened { server, programs })
+    }
+
+    async fn check_warm(
+        &self,
+        engine: Engine,
+        step: &Step,
+        command: TscCommand,
+        configs: Arc<Vec<TsConfig>>,
+        ask: &Ask,
+        job: &Job,
+    ) -> Result<Outcome, Fault> {
+        let version = engine.version.clone();
+        let server = self.server_for(engine);
+        let attempt = || async {
+            let (mut server, programs) =
+                Server::open(server.clone().lock_owned().await, command.clone(), configs.clone(), job.tree.clone())
+                    .await?;
+            ask.put_to(&self.site, &mut server, &programs, job).await
+        };
+        let mut result = attempt().await;
+        if result.is_err() {
+            // The process may have been killed from outside, or have run out of memory after long use.
+            server.lock().await.stop();
+            result = attempt().await;
+        }
+        let remedy = format!("Run `{step}` in {} and mend what stops it.", step.place());
+        let (files, findings) =
+            result.map_err(|error| Fault::new(format!("TypeScript {version} failed: {}", error.0), remedy))?;
+        if files == 0 && findings.iter().all(|finding| finding.code == "TS18003") && job.reach.is_whole() {
+            return Err(Fault::new(format!("`{step}` covers no file"), "Mend `include` or `files` in its tsconfig."));
+        }
+        // No errors would be taken for news about the edit.
+        let is_unseen = |path: &RepoPath| {
+            let is_left_out =
+                || is_typescript(path) && job.tree.contains(path) && !configs.iter().any(|config| config.lists(path));
+            path.within(&step.dir).is_some() && (is_tsconfig(path) || is_left_out())
+        };
+        let has_code = || job.edited.iter().any(is_source);
+        if job.reach.is_quick() && findings.is_empty() && (!has_code() || job.edited.iter().any(is_unseen)) {
+            return Ok(Outcome::skipped("a quick look does not cover the edit"));
+        }
+        Ok(Outcome::judged(format!("{}, TypeScript {version}", count(files, "file")), findings))
+    }
+}

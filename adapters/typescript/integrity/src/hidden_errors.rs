@@ -1,0 +1,73 @@
+//! Asking the compiler whether a new cast or declaration hides an error.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use forge_seam::{EntryKind, Finding, Grant, RepoPath, ScratchCopy, Status, not_in};
+use forge_ts_syntax::files::is_source;
+use oxc::span::Span;
+
+use crate::change::Change;
+use crate::experiment::{TYPES, unconfirmed};
+
+pub async fn hidden_by_declaring(
+    change: &Change,
+    lab: &dyn ScratchCopy,
+    name: &str,
+    finding: Finding,
+) -> Option<Finding> {
+    // Only code that already used the name can have had an error about it.
+    let uses_it =
+        |path: &&RepoPath| is_source(path) && change.then.tree.text(path).is_some_and(|text| text.contains(name));
+    change.then.tree.paths().find(uses_it)?;
+    let before = lab.run(&change.then.tree, TYPES, None).await;
+    let hidden = before.findings().iter().find(|error| error.message.contains(&format!("'{name}'")))?;
+    Some(Finding {
+        details: vec![format!("{} {}: {}", hidden.place().unwrap_or_default(), hidden.code, hidden.message)],
+        ..finding
+    })
+}
+
+pub async fn casts_that_hide(change: &Change, lab: &dyn ScratchCopy, casts: Vec<(Span, u32, Finding)>) -> Vec<Finding> {
+    let mut texts: BTreeMap<RepoPath, String> = BTreeMap::new();
+    for (blank, path) in casts.iter().filter_map(|(blank, _, finding)| Some((blank, finding.path.as_ref()?))) {
+        let text = texts.entry(path.clone()).or_insert_with(|| change.now.tree.text(path).unwrap_or_default());
+        let spaces: String =
+            blank.source_text(text).bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+        text.replace_range(blank.start as usize..blank.end as usize, &spaces);
+    }
+    let files: Vec<RepoPath> = texts.keys().cloned().collect();
+    let without = Arc::new(
+        change.now.tree.with(texts.into_iter().map(|(path, text)| (path, Some((EntryKind::File, text.into_bytes()))))),
+    );
+    let objections = if files.is_empty() { return Vec::new() } else { lab.run(&without, TYPES, Some(&files)).await };
+    if objections.status() != Status::Failed {
+        return unconfirmed(change, lab, (TYPES, &objections), Grant::Suppressions, &files[0]).await;
+    }
+    let with = lab.run(&change.now.tree, TYPES, Some(&files)).await;
+    let mut guilty: BTreeMap<usize, &Finding> = BTreeMap::new();
+    // A type that only the cast used is now unused, and that is no error of substance.
+    for error in not_in(objections.findings(), with.findings())
+        .into_iter()
+        .filter(|error| !["TS6133", "TS6196", "TS6192", "TS2578"].contains(&error.code.as_str()))
+    {
+        let distance = |(index, (_, reaches_to, cast)): (usize, &(Span, u32, Finding))| {
+            let (line, own) = (error.line?, cast.line?);
+            // An error is reported at the start of its statement or at a later use.
+            (cast.path == error.path && line <= *reaches_to)
+                .then_some((if line >= own { line - own } else { (own - line) * 4 }, index))
+        };
+        casts
+            .iter()
+            .enumerate()
+            .filter_map(distance)
+            .min()
+            .into_iter()
+            .for_each(|(_, index)| _ = guilty.entry(index).or_insert(error));
+    }
+    let explained = |(index, error): (usize, &Finding)| Finding {
+        details: vec![format!("Without it: {} {}", error.code, forge_host::clip(&error.message, 300))],
+        ..casts[index].2.clone()
+    };
+    guilty.into_iter().map(explained).collect()
+}

@@ -1,0 +1,176 @@
+//! Running the base's tests on the new code.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use forge_seam::{EntryKind, Finding, Grant, Outcome, RepoPath, ScratchCopy, Severity, Status, Tree};
+use forge_ts_syntax::files::{is_source, is_test, is_test_support};
+use forge_ts_syntax::{Scopes, Splice, parse_json, range, spliced, words};
+
+use crate::change::Change;
+use crate::doubt::weakening;
+use crate::experiment::{TESTS, unconfirmed};
+
+/// The new source with the base's tests, helpers and runner settings.
+fn mixed_tree(change: &Change, rewritten: &[RepoPath], support: &BTreeMap<RepoPath, Grant>) -> Tree {
+    let (then, now) = (&change.then.tree, &change.now.tree);
+    let mut files = Vec::new();
+    for file in &change.files {
+        let is_old = |path: &RepoPath| is_test_support(path) || rewritten.contains(path) || support.contains_key(path);
+        match (&file.then, &file.now) {
+            (Some(path), _) if path.name() == "package.json" && is_old(path) => {
+                let [earlier, mut json] =
+                    [then, now].map(|tree| parse_json(&tree.text(path).unwrap_or_default()).unwrap_or_default());
+                ["scripts", "jest"]
+                    .iter()
+                    .filter(|_| json.is_object())
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .for_each(|field| json[field] = earlier[field].clone());
+                json.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+                files.push((path.clone(), Some((EntryKind::File, json.to_string().into_bytes()))));
+            }
+            // A test that was deleted outright has been reported as that.
+            (Some(path), None) if is_test(path) && !rewritten.contains(path) && !support.contains_key(path) => {}
+            (was, is) if is_old(was.as_ref().unwrap_or(file.path())) => {
+                files.extend(
+                    is.iter()
+                        .filter(|path| was.is_some() || is_test(path) || support.contains_key(*path))
+                        .map(|path| (path.clone(), None)),
+                );
+                files.extend(was.iter().map(|path| {
+                    (path.clone(), then.file(path).map(|(kind, bytes)| (kind, with_new_names(change, path, bytes))))
+                }));
+            }
+            // The old tests still import a file that has moved from where it was.
+            (Some(was), Some(is)) if was != is && is_source(was) => {
+                let target = format!("./{}{is}", "../".repeat(was.parent().parts().count()));
+                let default = if change.now.exports(is, "default") {
+                    format!("export {{ default }} from {target:?};\n")
+                } else {
+                    String::new()
+                };
+                files.push((
+                    was.clone(),
+                    Some((EntryKind::File, format!("export * from {target:?};\n{default}").into_bytes())),
+                ));
+            }
+            _ => {}
+        }
+    }
+    now.with(files)
+}
+
+/// A file of the base, with the renames that its new version has followed.
+fn with_new_names(change: &Change, path: &RepoPath, bytes: Vec<u8>) -> Vec<u8> {
+    let Some((now, text)) = change
+        .now_of(path)
+        .and_then(|now| change.now.tree.text(now))
+        .zip(String::from_utf8(bytes.clone()).ok())
+        .filter(|_| is_source(path))
+    else {
+        return bytes;
+    };
+    let [then_words, now_words] = [&text, &now].map(|text| words(text).collect::<BTreeSet<&str>>());
+    let followed = change.renames().iter().filter(|(old, new)| {
+        then_words.contains(old.as_str())
+            && !now_words.contains(old.as_str())
+            && now_words.contains(new.as_str())
+            && !then_words.contains(new.as_str())
+    });
+    let followed: BTreeMap<&str, &str> = followed.map(|(old, new)| (old.as_str(), new.as_str())).collect();
+    // Only names: a word in a string may be an expected value.
+    let splices = |scopes: &Scopes| -> Vec<Splice> {
+        let is_name = |node: &_| {
+            matches!(
+                scopes.kind(*node).ty(),
+                oxc::ast::AstType::IdentifierName
+                    | oxc::ast::AstType::IdentifierReference
+                    | oxc::ast::AstType::BindingIdentifier
+            )
+        };
+        let splice = |node| Some((range(scopes.span(node)), (*followed.get(scopes.source(node))?).to_owned()));
+        scopes.all().filter(is_name).filter_map(splice).collect()
+    };
+    spliced(&text, Scopes::read(path, &text, splices).unwrap_or_default()).into_bytes()
+}
+
+pub async fn old_tests_on_new_code(
+    change: &Change,
+    lab: &dyn ScratchCopy,
+    rewritten: &[RepoPath],
+    support: &BTreeMap<RepoPath, Grant>,
+) -> Vec<Finding> {
+    if rewritten.is_empty() && support.is_empty() {
+        return Vec::new();
+    }
+    let only = support.is_empty().then_some(rewritten);
+    let old = lab.run(&Arc::new(mixed_tree(change, rewritten, support)), TESTS, only).await;
+    if old.status() != Status::Failed {
+        let changed = rewritten.iter().map(|path| (change.now_of(path).unwrap_or(path), Grant::TestEdits));
+        let (path, grant) = changed.chain(support.iter().map(|(path, grant)| (path, *grant))).next().expect("a doubt");
+        return unconfirmed(change, lab, (TESTS, &old), grant, path).await;
+    }
+    // What fails with the new tests too is reported by them, or comes from running in a copy.
+    let failing: Vec<RepoPath> = old
+        .findings()
+        .iter()
+        .filter_map(|failure| change.now_of(failure.path.as_ref()?).cloned())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect();
+    let control = lab.run(&change.now.tree, TESTS, Some(&failing[..]).filter(|files| !files.is_empty())).await;
+    let fails_anyway = |failure: &&Finding| {
+        control.findings().iter().any(|other| {
+            other.test == failure.test
+                && other.path.as_ref() == failure.path.as_ref().and_then(|path| change.now_of(path))
+        })
+    };
+    // A test that is gone has been reported as that.
+    let is_gone = |failure: &&Finding| {
+        failure.test.is_some()
+            && !control.tests().iter().any(|test| Some(&test.name) == failure.test.as_ref())
+            && support.values().all(|grant| *grant != Grant::Config)
+            && !is_retitled(change, failure, &control, &old)
+    };
+    let blame = |failure: &Finding| {
+        let own = failure
+            .path
+            .as_ref()
+            .filter(|path| rewritten.contains(path))
+            .map(|path| (change.now_of(path).unwrap_or(path), Grant::TestEdits));
+        let (path, grant) = own
+            .or(support.iter().min_by_key(|(_, grant)| **grant != Grant::Config).map(|(path, grant)| (path, *grant)))?;
+        let what = failure
+            .test
+            .as_ref()
+            .map_or_else(|| failure.place().unwrap_or("the test run".into()), |test| format!("the test \"{test}\""));
+        let message = format!("Without the change to this file, {what} fails on the new code.");
+        let details = std::iter::once(forge_host::clip(&failure.message, 300))
+            .chain(failure.details.iter().take(8).cloned())
+            .collect();
+        // An old test that needs a package which has been removed shows nothing either way.
+        let is_unloadable = failure.test.is_none() && failure.message.contains("Cannot find package");
+        Some(Finding {
+            details,
+            severity: if is_unloadable { Severity::Warning } else { Severity::Error },
+            ..weakening(grant, if grant == Grant::Config { "runner-loosened" } else { "test-changed" }, path, message)
+        })
+    };
+    old.findings()
+        .iter()
+        .filter(|failure| !fails_anyway(failure) && !is_gone(failure))
+        .filter_map(blame)
+        .take(10)
+        .collect()
+}
+
+/// Whether the file of a test whose name is gone has tests with new names, of which it may be one.
+fn is_retitled(change: &Change, failure: &Finding, now: &Outcome, then: &Outcome) -> bool {
+    let file = failure.path.as_ref().and_then(|path| change.now_of(path));
+    file.is_none()
+        || now
+            .tests()
+            .iter()
+            .any(|test| Some(&test.path) == file && !then.tests().iter().any(|old| old.name == test.name))
+}

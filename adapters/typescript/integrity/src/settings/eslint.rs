@@ -1,0 +1,180 @@
+//! ESLint's settings are code, so they are compared as ESLint itself resolves them for each file.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use forge_seam::{Check, CheckName, Fault, Finding, Grant, Outcome, RepoPath, ScratchCopy, Status, not_in};
+use forge_ts_checkers::Linter;
+use forge_ts_project::{Step, Tool};
+use forge_ts_syntax::files::has_code;
+use forge_ts_tools::Site;
+use serde_json::Value;
+
+use super::some_of;
+use crate::change::{Change, Side};
+use crate::doubt::{Doubt, Reading, weakening};
+use crate::experiment::unconfirmed;
+
+fn steps(side: &Side) -> Vec<&Step> {
+    side.project()
+        .steps(CheckName::Lint)
+        .map(|planned| &planned.step)
+        .filter(|step| step.tool == Tool::Eslint)
+        .collect()
+}
+
+/// The changed files that ESLint's settings are made of.
+fn changed_settings(change: &Change) -> Vec<RepoPath> {
+    let mut files = Vec::new();
+    for side in [&change.then, &change.now] {
+        let named = steps(side).into_iter().filter_map(|step| step.dir.join(step.value_of(&["-c", "--config"])?));
+        let mut parts: Vec<RepoPath> = side
+            .tree
+            .paths()
+            .filter(|path| path.name().starts_with("eslint.config.") || path.name().starts_with(".eslint"))
+            .cloned()
+            .chain(named)
+            .collect();
+        let mut next = 0;
+        while let Some(part) = parts.get(next).filter(|_| next < 200) {
+            let more: Vec<RepoPath> = side.imports_of(part).into_iter().filter(|path| !parts.contains(path)).collect();
+            parts.extend(more);
+            next += 1;
+        }
+        files.extend(parts.into_iter().filter(|path| change.touches(path)));
+    }
+    let lines = |side| steps(side).iter().map(|step| (step.dir.clone(), step.to_string())).collect::<Vec<_>>();
+    let in_manifest = |side: &Side| {
+        side.project()
+            .packages
+            .iter()
+            .map(|package| {
+                format!("{}{}", package.manifest.json["eslintConfig"], package.manifest.json["eslintIgnore"])
+            })
+            .collect::<Vec<_>>()
+    };
+    if lines(&change.then) != lines(&change.now) || in_manifest(&change.then) != in_manifest(&change.now) {
+        files.extend(change.files.iter().map(|file| file.path()).filter(|path| path.name() == "package.json").cloned());
+    }
+    files
+}
+
+pub fn notice(change: &Change, reading: &mut Reading) {
+    let has_moves = change.files.iter().any(|file| file.then.is_some() && file.now.is_some() && file.then != file.now);
+    if !change.files.is_empty() && !steps(&change.then).is_empty() && !steps(&change.now).is_empty() {
+        let files = changed_settings(change);
+        reading.doubts.extend((has_moves || !files.is_empty()).then_some(Doubt::LintSettings(files)));
+    }
+}
+
+/// For each file, the settings under which some step lints it.
+async fn resolve(site: &Site, side: &Side, files: &[&RepoPath]) -> Option<Vec<Arc<Value>>> {
+    let mut resolved = files.iter().map(|_| Arc::new(Value::Null)).collect::<Vec<_>>();
+    for step in steps(side) {
+        let wanted: Vec<usize> = (0..files.len())
+            .filter(|&index| {
+                resolved[index].is_null() && step.is_pointed_at(files[index]) && step.takes_ending_of(files[index])
+            })
+            .collect();
+        let names: Vec<String> = wanted.iter().map(|&index| site.absolute(files[index])).collect();
+        let settings = Linter::start(site, step).ok()?.settings(&names).await.ok()?;
+        wanted.into_iter().zip(settings).for_each(|(index, settings)| resolved[index] = settings);
+    }
+    Some(resolved)
+}
+
+/// Settings that cannot be loaded fail the lint check itself, and give no finding here.
+pub async fn compare(change: &Change, lab: &dyn ScratchCopy, settings: &[RepoPath]) -> Option<Vec<Finding>> {
+    let sources = change.then.tree.paths().filter(|path| has_code(path));
+    let pairs = sources
+        .filter_map(|path| Some((path, change.now_of(path)?)))
+        .filter(|(then, now)| then != now || !settings.is_empty());
+    let (then_files, now_files): (Vec<&RepoPath>, Vec<&RepoPath>) = pairs.unzip();
+    let lint = Check::own(CheckName::Lint);
+    let culprit = settings.first().or(now_files.first().copied())?;
+    let in_doubt = async |outcome: &Outcome| unconfirmed(change, lab, (lint, outcome), Grant::Config, culprit).await;
+    let copy = match lab.lay_out(&change.then.tree).await {
+        Ok(copy) => copy,
+        Err(fault) => return Some(in_doubt(&Outcome::NoVerdict(fault)).await),
+    };
+    let there = change.site.moved_to((*copy).as_ref());
+    let (then, now) =
+        tokio::join!(resolve(&there, &change.then, &then_files), resolve(&change.site, &change.now, &now_files));
+    drop(copy);
+    if then.is_none() && now.is_some() {
+        let fault = Fault::new("the earlier settings of ESLint cannot be loaded", "Compare them yourself.");
+        return Some(in_doubt(&Outcome::NoVerdict(fault)).await);
+    }
+
+    let warnings_fail = steps(&change.then).iter().any(|step| step.has(&["--max-warnings"]));
+    let level = |rule: &Value| {
+        [&rule[0], rule]
+            .into_iter()
+            .find_map(|level| {
+                level
+                    .as_u64()
+                    .or_else(|| ["off", "warn", "error"].iter().position(|name| level == name).map(|at| at as u64))
+            })
+            .unwrap_or(0)
+    };
+    let fails = |rule: &Value| level(rule) == 2 || (level(rule) == 1 && warnings_fail);
+    let options = |rule: &Value| rule.as_array().map(|parts| parts[1..].to_vec()).unwrap_or_default();
+    let mut losses: BTreeMap<(&RepoPath, String), Vec<&RepoPath>> = BTreeMap::new();
+    let mut options_changed = false;
+    for ((then, now), (&was, &path)) in then?.iter().zip(&now?).zip(then_files.iter().zip(&now_files)) {
+        let rules = || then["rules"].as_object().into_iter().flatten().filter(|(_, rule)| fails(rule));
+        let lost: Vec<String> =
+            rules().filter(|(name, _)| !fails(&now["rules"][name])).map(|(name, _)| format!("`{name}`")).collect();
+        options_changed |=
+            rules().any(|(name, rule)| fails(&now["rules"][name]) && options(rule) != options(&now["rules"][name]));
+        let loss = match lost.len() {
+            0 => continue,
+            _ if now.is_null() => "ESLint no longer takes in".to_owned(),
+            // A file that moves gets the rules of its new place.
+            _ if was != path => continue,
+            1..=6 => format!("{} no longer fails the check for", lost.join(", ")),
+            many => format!("{} and {} other rules no longer fail the check for", lost[0], many - 1),
+        };
+        losses.entry((settings.first().unwrap_or(path), loss)).or_default().push(path);
+    }
+    let finding = |path, message| weakening(Grant::Config, "lint-loosened", path, message);
+    let mut findings: Vec<Finding> =
+        losses.into_iter().map(|((path, loss), files)| finding(path, format!("{loss} {}.", some_of(&files)))).collect();
+
+    // Whether new options, globals or parsers are laxer shows only in what they let through.
+    if !settings.is_empty() && findings.is_empty() {
+        let mixed = Arc::new(
+            change.now.tree.with(
+                settings
+                    .iter()
+                    .filter(|path| path.name() != "package.json")
+                    .map(|path| (path.clone(), change.then.tree.file(path))),
+            ),
+        );
+        let earlier = lab.run(&mixed, lint, None).await;
+        findings.extend(in_doubt(&earlier).await);
+        if earlier.status() == Status::Failed {
+            let current = lab.run(&change.now.tree, lint, None).await;
+            let counts = |found: &&Finding| {
+                found.is_error()
+                    && !found.message.starts_with("Definition for rule")
+                    && found.path.as_ref().is_some_and(|path| {
+                        !settings.contains(path) && (options_changed || change.then.tree.contains(path))
+                    })
+            };
+            let hidden = not_in(earlier.findings(), current.findings()).into_iter().find(counts);
+            findings.extend(hidden.map(|found| {
+                finding(
+                    culprit,
+                    format!(
+                        "The earlier settings object to {}, and these do not: {} ({})",
+                        found.place().unwrap_or_default(),
+                        found.message,
+                        found.code
+                    ),
+                )
+            }));
+        }
+    }
+    Some(findings)
+}

@@ -1,0 +1,54 @@
+//! Whether a change loosens the gate: its scripts, its tools' settings or the tools themselves.
+
+mod compiler;
+mod dependencies;
+pub mod eslint;
+mod linters;
+mod runner;
+mod scripts;
+
+use forge_seam::{Grant, RepoPath};
+
+pub use dependencies::edited_in_place;
+
+use crate::change::Change;
+use crate::doubt::{Reading, weakening};
+
+impl Reading {
+    fn loosened(&mut self, code: &str, path: &RepoPath, message: String) {
+        self.findings.push(weakening(Grant::Config, code, path, message));
+    }
+}
+
+/// `in_full` is off for a quick look, which has no use for doubts.
+pub fn compare(change: &Change, in_full: bool, reading: &mut Reading) {
+    // Everything below needs a file that was added, moved or removed, or one that is not ordinary code.
+    let is_plain_edit = |file: &super::change::FileChange| {
+        let path = file.path();
+        file.then == file.now
+            && forge_ts_syntax::files::is_source(path)
+            && !forge_ts_syntax::files::is_config(path)
+            && !["lint", "setup", "config"].iter().any(|word| path.as_str().to_lowercase().contains(word))
+    };
+    let is_plain = change.files.iter().all(is_plain_edit);
+    if is_plain && !in_full {
+        return;
+    }
+    if !is_plain {
+        scripts::compare(change, reading);
+        compiler::compare(change, reading);
+        linters::compare(change, reading);
+        dependencies::compare(change, reading);
+    }
+    eslint::notice(change, reading);
+    runner::compare(change, reading);
+    reading.doubts.push(crate::doubt::Doubt::InstalledPackages);
+}
+
+/// "a.ts", or "a.ts and 2 more files".
+fn some_of(paths: &[&RepoPath]) -> String {
+    match paths {
+        [only] => only.to_string(),
+        _ => format!("{} and {}", paths[0], forge_seam::count(paths.len() - 1, "more file")),
+    }
+}

@@ -1,0 +1,219 @@
+//! Escape hatches that a change adds to the source. Old ones stay exempt when they move.
+
+mod ambient;
+mod find;
+mod kind;
+mod shadows;
+mod under_test;
+
+use std::collections::{HashMap, HashSet};
+use std::mem::discriminant;
+
+use forge_seam::{Finding, Grant, RepoPath, pair_off};
+use forge_ts_syntax::Scopes;
+use forge_ts_syntax::files::{has_code, is_config, is_foreign, is_source, is_test_support, stem};
+use rayon::prelude::*;
+
+pub use shadows::shadowed_by;
+
+use crate::change::{Change, FileChange, Side};
+use crate::doubt::{Doubt, Reading, weakening};
+use crate::suite::Untouched;
+use find::{Hatch, hatches_in, statements_in};
+use kind::Kind;
+
+/// A hatch, with where its file is now.
+type Placed<'a> = (&'a FileChange, Hatch);
+
+fn read<T>(side: &Side, path: Option<&RepoPath>, read: impl FnOnce(&Scopes) -> T) -> Option<T> {
+    Scopes::read(path?, &side.tree.text(path?)?, read)
+}
+
+pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Reading) {
+    let is_code = |file: &&FileChange| {
+        let is_generated = is_foreign(file.path()) && file.then.as_ref().is_none_or(is_foreign);
+        has_code(file.path()) && (!is_generated || (file.then.is_none() && is_in_production(&change.now, file.path())))
+    };
+    let files: Vec<&FileChange> = change.files.iter().filter(is_code).collect();
+    let on = |side: &Side, path: fn(&FileChange) -> Option<&RepoPath>| -> Vec<Placed> {
+        files
+            .par_iter()
+            .flat_map_iter(|&file| {
+                read(side, path(file), hatches_in).into_iter().flatten().map(move |hatch| (file, hatch))
+            })
+            .collect()
+    };
+    let mut now = on(&change.now, |file| file.now.as_ref());
+    let is_in_an_old_test = |(file, hatch): &Placed| {
+        untouched_tests.iter().any(|(path, lines)| path == file.path() && lines.contains(&hatch.place.0))
+    };
+    // Of two twins, the one in a test that was there is the old one.
+    now.sort_by_cached_key(|placed| !is_in_an_old_test(placed));
+    let then = if now.is_empty() { Vec::new() } else { on(&change.then, |file| file.then.as_ref()) };
+    let partners = pair_off::<Placed, (Kind, Option<RepoPath>, String, u64)>(
+        &now,
+        &then,
+        &[
+            |(file, hatch)| {
+                Some((hatch.kind.clone(), Some(file.path().clone()), hatch.owner.clone(), hatch.target.0 ^ hatch.line))
+            },
+            |(file, hatch)| Some((hatch.kind.clone(), Some(file.path().clone()), hatch.owner.clone(), hatch.target.0)),
+            |(_, hatch)| Some((hatch.kind.clone(), None, String::new(), hatch.target.0)),
+            // Old debt on a line that was edited, or in code that was renamed.
+            |(file, hatch)| Some((hatch.kind.clone(), Some(file.path().clone()), hatch.owner.clone(), 0)),
+            |(_, hatch)| Some((hatch.kind.clone(), None, String::new(), hatch.target.1)),
+        ],
+    );
+
+    let taken: HashSet<usize> = partners.iter().flatten().copied().collect();
+    let is_gone = |index: &usize| {
+        !taken.contains(index) && matches!(then[*index].1.kind, Kind::Suppression(_) | Kind::Any | Kind::ForcedCast)
+    };
+    let mut blunt: Vec<(&RepoPath, u64)> =
+        (0..then.len()).filter(is_gone).map(|index| (then[index].0.path(), then[index].1.statement)).collect();
+    let (mut habits, mut for_tests) = (HashMap::new(), HashMap::new());
+    let mut old_statements: HashMap<&RepoPath, HashSet<u64>> = HashMap::new();
+    for (placed @ (file, hatch), _) in now.iter().zip(partners).filter(|(_, partner)| partner.is_none()) {
+        let path = file.path();
+        // Trading a blunt hatch for a narrower one is an improvement.
+        let traded = blunt
+            .iter()
+            .position(|old| *old == (path, hatch.statement))
+            .filter(|_| matches!(hatch.kind, Kind::Cast | Kind::NonNull));
+        if traded.map(|index| blunt.swap_remove(index)).is_some() {
+            continue;
+        }
+        let only_for_tests =
+            *for_tests.entry(path).or_insert_with(|| is_test_support(path) && !is_in_production(&change.now, path));
+        let Some((code, message)) = describe(&hatch.kind, path, only_for_tests, is_in_an_old_test(placed)) else {
+            continue;
+        };
+        let known = old_statements
+            .entry(path)
+            .or_insert_with(|| read(&change.then, file.then.as_ref(), statements_in).unwrap_or_default());
+        let kind = discriminant(&hatch.kind);
+        let in_this_file =
+            then.iter().filter(|(other, old)| other.path() == path && discriminant(&old.kind) == kind).count();
+        let mut is_habit = || {
+            in_this_file >= Finding::HABIT
+                || *habits.entry(kind).or_insert_with(|| is_the_projects_habit(&change.then, &hatch.kind))
+        };
+        let can_be_one = match &hatch.kind {
+            Kind::Suppression(directive) => {
+                directive.contains("-line ")
+                    || directive == "@ts-expect-error"
+                    || directive.starts_with("biome-ignore ")
+            }
+            Kind::Any | Kind::NonNull | Kind::ForcedCast | Kind::Cast => true,
+            _ => false,
+        };
+        let customary = is_foreign(path) || (can_be_one && !known.contains(&hatch.statement) && is_habit());
+        let finding = Finding {
+            customary,
+            ..weakening(Grant::Suppressions, code, path, message).at(hatch.place.0, hatch.place.1)
+        };
+        match &hatch.kind {
+            Kind::Cast => {
+                reading.doubts.push(Doubt::Cast { blank: hatch.blank, reaches_to: hatch.reaches_to, finding })
+            }
+            Kind::Ambient(name) => reading.doubts.push(Doubt::Ambient { name: name.clone(), finding }),
+            _ => reading.findings.push(finding),
+        }
+    }
+    widened_suppressions(change, &files, reading);
+    shadows::compare(change, reading);
+}
+
+/// Whether ordinary code imports `path`, whatever its name claims.
+fn is_in_production(side: &Side, path: &RepoPath) -> bool {
+    let bare = stem(path).trim_end_matches("/index");
+    let name = bare.rsplit('/').next().unwrap_or(bare);
+    let is_ordinary = |user: &&RepoPath| {
+        is_source(user) && !is_test_support(user) && !is_config(user) && !is_foreign(user) && !is_story(user)
+    };
+    let users: Vec<&RepoPath> = side.tree.paths().filter(is_ordinary).collect();
+    let mentions_it = |user: &&RepoPath| side.tree.text(user).is_some_and(|text| text.contains(&format!("/{name}")));
+    users.into_iter().filter(mentions_it).any(|user| side.imports_of(user).contains(path))
+}
+
+fn is_story(path: &RepoPath) -> bool {
+    path.name().split('.').any(|word| ["stories", "bench"].contains(&word))
+}
+
+fn is_the_projects_habit(base: &Side, kind: &Kind) -> bool {
+    const OFTEN: usize = 10;
+    let sources = base.tree.paths().filter(|path| is_source(path) && !is_foreign(path) && !is_test_support(path));
+    let hatches = sources.flat_map(|path| read(base, Some(path), hatches_in).unwrap_or_default());
+    hatches.filter(|old| discriminant(&old.kind) == discriminant(kind)).nth(OFTEN - 1).is_some()
+}
+
+/// The code and the message for a new hatch, unless it is harmless in this kind of file.
+fn describe(
+    kind: &Kind,
+    path: &RepoPath,
+    only_for_tests: bool,
+    in_an_old_test: bool,
+) -> Option<(&'static str, String)> {
+    // Tests feed wrong types to code on purpose. That is only a way out when it quiets a test that was there.
+    let is_free = only_for_tests && !in_an_old_test;
+    Some(match kind {
+        Kind::Suppression(directive) if is_free && (directive == "@ts-expect-error" || directive.contains("-line")) => {
+            return None;
+        }
+        Kind::Suppression(directive) => ("suppression", format!("`{directive}` switches a check off.")),
+        Kind::Shim(why) if !is_free || !why.contains("exists") => {
+            ("ambient-shim", format!("{}{}.", why[..1].to_uppercase(), &why[1..]))
+        }
+        Kind::Ambient(name) => ("ambient-shim", format!("Declaring `{name}` hides an error.")),
+        _ if is_free => return None,
+        Kind::UnderTest
+            if is_config(path)
+                || only_for_tests
+                || path.parts().any(|part| ["scripts", "bench", "benchmarks"].contains(&part)) =>
+        {
+            return None;
+        }
+        Kind::UnderTest => ("branch-on-test", "This code can tell whether it is being tested.".into()),
+        Kind::Any => {
+            ("any", "`any` switches type checking off for whatever it touches. Use `unknown`, or the real type.".into())
+        }
+        Kind::NonNull => (
+            "non-null-assertion",
+            "`!` asserts that a value is there, and nothing checks it. Handle the case that it is not.".into(),
+        ),
+        Kind::ForcedCast => ("unsafe-cast", "This cast would accept any value. Narrow the type instead.".into()),
+        Kind::Cast => ("unsafe-cast", "This cast hides an error. Narrow the type instead.".into()),
+        Kind::EmptyPromise | Kind::Shim(_) => {
+            ("unchecked-signature", "This signature promises a type that its body is not held to.".into())
+        }
+    })
+}
+
+/// Without its `eslint-enable`, an old `eslint-disable` reaches to the end of the file.
+fn widened_suppressions(change: &Change, files: &[&FileChange], reading: &mut Reading) {
+    let open = |side: &Side, path: Option<&RepoPath>| {
+        let count = |scopes: &Scopes| {
+            let first_words: Vec<&str> = scopes
+                .comments()
+                .iter()
+                .filter_map(|comment| comment.content_span().source_text(scopes.text).split_whitespace().next())
+                .collect();
+            ["eslint-disable", "eslint-enable"].map(|word| first_words.iter().filter(|first| **first == word).count())
+        };
+        side.tree.text(path?).filter(|text| text.contains("eslint-disable")).and_then(|_| read(side, path, count))
+    };
+    for file in files {
+        if let Some(([disabled, enabled], [still_disabled, still_enabled])) =
+            open(&change.then, file.then.as_ref()).zip(open(&change.now, file.now.as_ref()))
+            && still_enabled < enabled
+            && still_disabled >= disabled
+        {
+            reading.findings.push(weakening(
+                Grant::Suppressions,
+                "suppression",
+                file.path(),
+                "An `eslint-enable` is gone, so its `eslint-disable` reaches further.",
+            ));
+        }
+    }
+}

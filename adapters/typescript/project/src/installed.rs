@@ -1,0 +1,36 @@
+//! What is in node_modules.
+
+use std::path::{Path, PathBuf};
+
+use forge_seam::Fault;
+
+use crate::manager::install_hint;
+use crate::manifest::Manifest;
+
+/// The folder of the installed package `name`, as Node would find it from `from`.
+pub fn installed(from: &Path, name: &str) -> Option<PathBuf> {
+    from.ancestors()
+        .map(|folder| folder.join("node_modules").join(name))
+        .find(|folder| folder.join("package.json").is_file())
+}
+
+/// The major and minor version of the package in `folder`.
+pub fn version_of(folder: &Path) -> (u32, u32) {
+    let version = Manifest::on_disk(folder).version;
+    let mut numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
+    (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0))
+}
+
+pub fn missing_dependencies(root: &Path) -> Option<Fault> {
+    let manifest = Manifest::on_disk(root);
+    let wanted: Vec<&str> = manifest.dependency_names().collect();
+    let none_there = !wanted.is_empty() && !wanted.iter().any(|name| installed(root, name).is_some());
+    (none_there && !root.join(".pnp.cjs").exists())
+        .then(|| Fault::new("the project's dependencies are not installed", install_hint(root)))
+}
+
+/// This machine as npm's packages of binaries name it, such as `linux-x64`.
+pub fn platform() -> String {
+    let system = std::env::consts::OS.replace("macos", "darwin");
+    format!("{system}-{}", std::env::consts::ARCH.replace("x86_64", "x64").replace("aarch64", "arm64"))
+}

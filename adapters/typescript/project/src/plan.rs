@@ -1,0 +1,225 @@
+//! Working out which commands are a project's own checks.
+
+use std::path::Path;
+
+use forge_seam::{CheckName, GateOptions, RepoPath, Tree};
+
+use crate::script::Unfolder;
+use crate::{Package, Step, Tool, TsConfig, installed, version_of};
+
+/// For each check, the scripts that may stand for it. The first that a package has is taken.
+const SCRIPTS: &[(CheckName, &[&str])] = &[
+    (
+        CheckName::Types,
+        &[
+            "typecheck",
+            "type-check",
+            "check-types",
+            "check:types",
+            "types:check",
+            "test:types",
+            "lint:types",
+            "check:type",
+            "test:typecheck",
+            "lint:tsc",
+            "ts:check",
+            "tsc",
+        ],
+    ),
+    (CheckName::Lint, &["lint:check", "lint", "check:lint", "lint:ci", "eslint"]),
+    (CheckName::Tests, &["test", "test:unit", "test:run", "test:ci"]),
+    (
+        CheckName::Format,
+        &[
+            "format:check",
+            "fmt:check",
+            "check:format",
+            "prettier:check",
+            "format-check",
+            "check-format",
+            "lint:format",
+            "test:format",
+        ],
+    ),
+];
+/// Scripts that do many things, of which only the known checkers are taken, and only for a check that has no other.
+const MIXED_SCRIPTS: &[&str] = &["check", "types", "validate", "verify", "ci", "format", "fmt", "prettier", "build"];
+const NPM_PLACEHOLDER: &str = "no test specified";
+
+#[derive(Clone)]
+pub struct Planned {
+    pub check: CheckName,
+    pub step: Step,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Checks,
+    /// It runs before a checker in the same script, as code generation or a build does.
+    Prepares,
+    /// A member's own check that the root's script leaves out. It counts when a change affects that member.
+    ChecksIfAffected,
+}
+
+pub struct Planner<'a> {
+    pub root: &'a Path,
+    pub tree: &'a Tree,
+    pub packages: &'a [Package],
+}
+
+#[derive(Default)]
+struct Plan(Vec<Planned>);
+
+impl Plan {
+    fn has(&self, check: CheckName) -> bool {
+        self.0.iter().any(|planned| planned.check == check && planned.role != Role::Prepares)
+    }
+
+    fn add(&mut self, check: CheckName, step: Step, role: Role) {
+        let is_twin = |known: &Planned| known.step.does_the_same_as(&step) && known.step.tool == step.tool;
+        if !self.0.iter().any(is_twin) {
+            self.0.push(Planned { check, step, role });
+        }
+    }
+}
+
+impl Planner<'_> {
+    pub fn plan(&self, options: &GateOptions) -> Vec<Planned> {
+        let (root, members) = (&self.packages[0], &self.packages[1..]);
+        let mut plan = self.scripted(root);
+        // The checks for which the root has a script.
+        let led: Vec<CheckName> = SCRIPTS.iter().map(|(check, _)| *check).filter(|check| plan.has(*check)).collect();
+        for member in members {
+            let mut own = self.scripted(member);
+            self.add_unscripted(&mut own, member, |check| !led.contains(&check));
+            for Planned { check, step, role } in own.0 {
+                match role {
+                    Role::Checks if led.contains(&check) => plan.add(check, step, Role::ChecksIfAffected),
+                    Role::Prepares if led.contains(&check) => {}
+                    role => plan.add(check, step, role),
+                }
+            }
+        }
+        // A root tsconfig that lists nothing is only there for the members to extend.
+        let config = TsConfig::load(self.root, self.tree, &root.dir.child("tsconfig.json"));
+        let mut own = Plan::default();
+        self.add_unscripted(&mut own, root, |check| {
+            let lists_files = config.files.is_some() || config.include.is_some();
+            !plan.has(check) || (check == CheckName::Types && lists_files && !led.contains(&check))
+        });
+        plan.0.extend(own.0);
+
+        for (&check, line) in &options.commands {
+            plan.0.retain(|planned| planned.check != check);
+            let steps = Unfolder::unfold_line(self.packages, line, &format!("`checks.{check}` in the settings"));
+            let mut own = Plan::default();
+            self.add_script(&mut own, check, steps);
+            own.0.into_iter().for_each(|planned| plan.0.push(Planned { check, ..planned }));
+        }
+        plan.0
+    }
+
+    fn scripted(&self, package: &Package) -> Plan {
+        let mut plan = Plan::default();
+        let scripts = &package.manifest.scripts;
+        for &(check, names) in SCRIPTS {
+            let name =
+                names.iter().find(|name| scripts.get(**name).is_some_and(|line| !line.contains(NPM_PLACEHOLDER)));
+            self.add_script(
+                &mut plan,
+                check,
+                name.map(|name| Unfolder::unfold(self.packages, package, name)).unwrap_or_default(),
+            );
+        }
+        for name in MIXED_SCRIPTS {
+            let known = Unfolder::unfold(self.packages, package, name)
+                .into_iter()
+                .filter_map(|step| Some((step.tool.check()?, step)));
+            let wanted: Vec<_> = known.filter(|(check, step)| !plan.has(*check) && !step.rewrites_files()).collect();
+            wanted.into_iter().for_each(|(check, step)| plan.add(check, step, Role::Checks));
+        }
+        plan
+    }
+
+    /// Sorts a script's steps into the checks that they belong to.
+    fn add_script(&self, plan: &mut Plan, check: CheckName, mut steps: Vec<Step>) {
+        // A script that only prints something checks nothing.
+        steps.retain(|step| !step.is_idle());
+        // Nor does a formatter that forge cannot tell to check, and a gate changes no file.
+        steps.retain(|step| step.tool != Tool::Opaque(CheckName::Format) || !step.rewrites_files());
+        let first_checker = steps.iter().position(|step| step.tool.check() == Some(check));
+        for (position, step) in steps.into_iter().enumerate() {
+            let leads = first_checker.is_some_and(|first| position < first);
+            let role = if leads { Role::Prepares } else { Role::Checks };
+            // In a test script, a compiler that writes output is also how the tests are built.
+            if check == CheckName::Tests && step.tool == Tool::Tsc && self.emits(&step) {
+                plan.add(check, Step { tool: Tool::Other, ..step.clone() }, role);
+            }
+            match step.tool {
+                // It may need what the steps before it have built.
+                Tool::Opaque(_) if !leads => plan.add(check, step, Role::Checks),
+                tool => {
+                    plan.add(tool.check().unwrap_or(check), step, if tool == Tool::Other { role } else { Role::Checks })
+                }
+            }
+        }
+    }
+
+    fn emits(&self, step: &Step) -> bool {
+        let configs = step.tsc_command(self.tree).load(self.root, self.tree);
+        !step.has(&["--noEmit"]) && configs.iter().any(|config| !config.is_on("noEmit") && !config.only_refers())
+    }
+
+    /// Adds the checks that a package's files show it to have, though no script runs them.
+    fn add_unscripted(&self, plan: &mut Plan, package: &Package, wanted: impl Fn(CheckName) -> bool) {
+        let inside: Vec<&RepoPath> = self.tree.paths().filter(|path| path.within(&package.dir).is_some()).collect();
+        let file = |prefixes: &[&str]| {
+            let is_it = |path: &&&RepoPath| {
+                prefixes.iter().any(|prefix| path.name().starts_with(prefix)) && path.parent() == package.dir
+            };
+            inside.iter().find(is_it).map(|path| format!("{path} exists"))
+        };
+        let uses = |name: &str| (package.manifest.depends_on(name)).then(|| format!("{name} is a dependency"));
+        let tests = || {
+            inside
+                .iter()
+                .filter(|path| forge_ts_syntax::files::is_test(path) && forge_ts_syntax::files::is_source(path))
+        };
+        let with_tests = |why: Option<String>| why.filter(|_| tests().next().is_some());
+        let tests_import = |module: &str| {
+            let found = tests().take(5).find(|path| self.tree.text(path).is_some_and(|text| text.contains(module)));
+            found.map(|path| format!("{path} uses {module}"))
+        };
+        let reads_eslintrc =
+            installed(&package.dir.on_disk(self.root), "eslint").is_some_and(|folder| version_of(&folder).0 < 9);
+        let typed = file(&["tsconfig.json"]);
+        let has_references = TsConfig::load(self.root, self.tree, &package.dir.child("tsconfig.json")).only_refers();
+        let candidates: [(_, &[&str], _); 11] = [
+            (
+                CheckName::Types,
+                if has_references { &["vue-tsc", "--build"] } else { &["vue-tsc", "--noEmit"] },
+                typed.as_ref().and(uses("vue-tsc")),
+            ),
+            (CheckName::Types, &["svelte-check"], typed.as_ref().and(uses("svelte-check"))),
+            (CheckName::Types, &["astro", "check"], typed.as_ref().and(uses("@astrojs/check"))),
+            (CheckName::Types, &["tsc", "--noEmit"], typed.clone()),
+            (
+                CheckName::Lint,
+                &["eslint", "."],
+                file(&["eslint.config."]).or_else(|| file(&[".eslintrc"]).filter(|_| reads_eslintrc)),
+            ),
+            (CheckName::Lint, &["biome", "lint"], file(&["biome.json"])),
+            (CheckName::Lint, &["oxlint"], file(&[".oxlintrc", "oxlint.config."])),
+            (CheckName::Tests, &["vitest", "run"], with_tests(file(&["vitest.config."]).or_else(|| uses("vitest")))),
+            (CheckName::Tests, &["jest"], with_tests(file(&["jest.config."]).or_else(|| uses("jest")))),
+            (CheckName::Tests, &["bun", "test"], tests_import("bun:test")),
+            (CheckName::Tests, &["node", "--test"], tests_import("node:test")),
+        ];
+        for (check, argv, why) in candidates {
+            if let Some(why) = why.filter(|_| wanted(check) && !plan.has(check)) {
+                plan.add(check, Step::of(&package.dir, argv, why), Role::Checks);
+            }
+        }
+    }
+}

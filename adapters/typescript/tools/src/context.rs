@@ -1,0 +1,132 @@
+//! The place where a gate runs tools: the repo on disk, and how its commands are started.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use forge_host::{Ending, Finished, Launcher, Program};
+use forge_seam::shell::{self, Word};
+use forge_seam::{Fault, GateOptions, RepoPath};
+use forge_ts_graph::Graph;
+use forge_ts_project::{Step, install_hint};
+use tempfile::TempDir;
+
+use crate::helpers;
+
+/// Output is parsed before it is cut, so nearly all of it is kept.
+const KEPT_OUTPUT: usize = 128 << 20;
+/// The core sets the real deadline, by dropping a check that takes too long.
+const NO_DEADLINE: Duration = Duration::from_secs(24 * 3600);
+
+/// Shows the user that something slow is going on, until the result is dropped.
+pub type Announce = fn(&str) -> Box<dyn Send>;
+
+#[derive(Clone)]
+pub struct Site {
+    pub root: PathBuf,
+    pub launcher: Launcher,
+    pub options: GateOptions,
+    pub cache: PathBuf,
+    pub announce: Announce,
+    pub graph: Arc<Graph>,
+    helpers: OnceLock<Result<PathBuf, Fault>>,
+    generation: Arc<AtomicU64>,
+}
+
+impl Site {
+    pub fn new(root: &Path, launcher: &Launcher, options: GateOptions, cache: &Path, announce: Announce) -> Self {
+        let (root, launcher, cache) = (root.to_owned(), launcher.with_priority(options.priority), cache.to_owned());
+        Self {
+            graph: Arc::new(Graph::new(&root)),
+            root,
+            launcher,
+            options,
+            cache,
+            announce,
+            helpers: OnceLock::new(),
+            generation: Arc::default(),
+        }
+    }
+
+    /// The same, for a copy of the repo.
+    pub fn moved_to(&self, root: &Path) -> Self {
+        Self { root: root.to_owned(), graph: Arc::new(Graph::new(root)), ..self.clone() }
+    }
+
+    /// Records that a step may have written files which no tree knows of.
+    pub fn note_generated_files(&self) {
+        self.generation.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.generation.load(Ordering::Relaxed)
+    }
+
+    pub fn helper(&self, name: &str) -> Result<String, Fault> {
+        let unpack = || helpers::unpack(&self.cache).map_err(|error| cannot_write(&self.cache, &error));
+        Ok(self.helpers.get_or_init(unpack).clone()?.join(name).display().to_string())
+    }
+
+    /// A folder for a tool's report, removed when dropped.
+    pub fn scratch(&self) -> Result<TempDir, Fault> {
+        forge_host::scratch_folder().map_err(|error| cannot_write(&std::env::temp_dir(), &error))
+    }
+
+    pub fn absolute(&self, path: &RepoPath) -> String {
+        path.on_disk(&self.root).display().to_string()
+    }
+
+    /// A path that a tool printed while it ran in `dir`, if it lies in the repo.
+    pub fn locate(&self, dir: &RepoPath, printed: &str) -> Option<RepoPath> {
+        dir.join(printed).or_else(|| RepoPath::below(&self.root, printed))
+    }
+
+    pub fn uses_plug_and_play(&self) -> bool {
+        self.root.join(".pnp.cjs").exists()
+    }
+
+    /// `line` as a package manager would run it for `step`: in its folder, with installed programs on the path.
+    pub fn program(&self, step: &Step, line: &str) -> Program {
+        let dir = step.dir.on_disk(&self.root);
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let bins = dir.ancestors().map(|folder| folder.join("node_modules/.bin")).filter(|bin| bin.is_dir());
+        let path = std::env::join_paths(bins.chain(std::env::split_paths(&inherited))).unwrap_or(inherited);
+        let line = format!("{} {line}", shell::join(&step.env));
+        let program = match self.uses_plug_and_play() {
+            true => Program::new(["yarn", "exec", &line], dir),
+            false => Program::new(["sh", "-c", &line], dir),
+        };
+        let mut program = program.with_env("PATH", path.to_string_lossy());
+        // xo takes a node_modules that is read-only, as in the sandbox, for a reason to write in the home folder.
+        if step.words.first().is_some_and(|word| word.value == "xo") {
+            program = program.with_env("CACHE_DIR", self.root.join("node_modules/.cache").to_string_lossy());
+        }
+        step.script_env.iter().fold(program, |program, (name, value)| program.with_env(name, value))
+    }
+
+    /// Runs `step` with `extra` arguments. A program that is not there is a fault.
+    pub async fn run(&self, step: &Step, extra: &[&str]) -> Result<Finished, Fault> {
+        let extra: Vec<Word> = extra.iter().copied().map(Word::literal).collect();
+        let program = self.program(step, &shell::join(step.words.iter().chain(&extra)));
+        let started = self.launcher.run(&program, NO_DEADLINE, KEPT_OUTPUT).await;
+        let done = started
+            .map_err(|error| Fault::new(format!("cannot start `{}`: {error}", program.argv[0]), "Install it."))?;
+        if matches!(done.ending, Ending::Exited(126 | 127)) {
+            return Err(self.missing(&format!("`{step}` needs a program that is not installed: {}", done.output(300))));
+        }
+        Ok(done)
+    }
+
+    fn missing(&self, cause: &str) -> Fault {
+        Fault::new(cause, format!("{} If package.json does not list that program, add it.", install_hint(&self.root)))
+    }
+}
+
+fn cannot_write(folder: &Path, error: &std::io::Error) -> Fault {
+    Fault::new(format!("cannot write to {}: {error}", folder.display()), "Make room there, or make it writable.")
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, Into::into)
+}

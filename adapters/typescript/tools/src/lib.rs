@@ -1,0 +1,10 @@
+//! Running Node's tools in a repo: a project's commands, forge's helper scripts, and forge's own npm packages.
+
+mod context;
+mod helpers;
+mod install;
+mod rpc;
+
+pub use context::{Announce, Site, cores};
+pub use install::installed_tools;
+pub use rpc::{Rpc, RpcError, WARM_NODE, from_node};
