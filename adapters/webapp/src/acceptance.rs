@@ -25,7 +25,7 @@ impl Miss {
 pub struct Visit(Browser, Priority);
 
 impl Visit {
-    /// A method of `helpers/browser.mjs`. `doing` completes "Could not …".
+    /// A method of `helpers/browser.mts`. `doing` completes "Could not …".
     pub async fn step<T: DeserializeOwned>(&self, method: &str, params: Value, doing: &str) -> Result<T, Miss> {
         let why = |error: String| {
             if error.contains("Timeout") { "it is not there, or is hidden or disabled".into() } else { error }

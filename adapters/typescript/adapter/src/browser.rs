@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use forge_seam::shell::Word;
 use forge_seam::{Digest, Fault, GateOptions, RepoPath};
 use forge_ts_project::Step;
-use forge_ts_tools::{Rpc, Site};
+use forge_ts_tools::{Helper, Rpc, Site};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -57,7 +57,7 @@ impl TypeScript {
         let modules = forge_ts_tools::installed_tools(&site, &[("playwright-core", PLAYWRIGHT)]).await?;
         let words = [modules.join("playwright-core"), program].map(|path| Word::literal(path.to_string_lossy()));
         let step = Step::of(&RepoPath::root(), &["node"], String::new());
-        let rpc = Rpc::helper(&site, &step, "node", "browser.mjs", &words)
+        let rpc = Rpc::helper(&site, &step, "node", Helper::Browser, &words)
             .map_err(|error| Fault::new(error.0, "It needs Node."))?;
         let name = format!(
             "{}-{:.8}",
@@ -82,7 +82,7 @@ impl Browser {
         self.rpc.call("boot", request).await.map_err(|error| failed(forge_host::clip(&error.0, 600)))
     }
 
-    /// See `helpers/browser.mjs` for the methods. An error is the first line of Playwright's.
+    /// See `helpers/browser.mts` for the methods. An error is the first line of Playwright's.
     pub async fn call<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, String> {
         self.rpc.call(method, params).await.map_err(|error| error.0.lines().next().unwrap_or_default().to_owned())
     }

@@ -7,12 +7,11 @@ use std::time::{Duration, Instant};
 
 use forge_seam::{Check, CheckName, EntryKind, Fault, Outcome, RepoPath, ScratchCopy, Status, Tree};
 use forge_ts_syntax::Ending;
-use forge_ts_tools::{Site, cores};
+use forge_ts_tools::{Helper, Site, cores};
 use serde_json::json;
 
 use crate::mutants::{Mutant, with_switches};
 
-const HARNESS: &str = include_str!("../../helpers/mutants.mjs");
 const HARNESS_NAME: &str = "forge-mutants.mjs";
 /// A test with one of these may run the code where the harness cannot see it.
 const OTHER_PROCESSES: [&str; 5] = ["child_process", "execa", "tinyexec", "worker_threads", "cross-spawn"];
@@ -179,7 +178,7 @@ impl<'a> Trials<'a> {
         let package = test.ancestors().find(|folder| self.tree.contains(&folder.child("package.json")));
         let harness = package.unwrap_or(RepoPath::root()).child(HARNESS_NAME);
         let module = json!(Ending::Own.relative(test, &harness));
-        files.insert(harness, HARNESS.into());
+        files.entry(harness).or_insert_with(|| Helper::Mutants.javascript());
         format!("import {{ {function} as __forge }} from {module}; ")
     }
 

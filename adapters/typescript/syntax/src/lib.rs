@@ -13,6 +13,7 @@ mod parser;
 mod scopes;
 mod specifier;
 mod splice;
+mod strip;
 mod words;
 
 pub use errors::errors;
@@ -23,4 +24,5 @@ pub use parser::{LARGEST_SOURCE, may_export};
 pub use scopes::{Link, Scopes};
 pub use specifier::Ending;
 pub use splice::{Splice, range, spliced};
+pub use strip::strip_types;
 pub use words::{has_word, words};

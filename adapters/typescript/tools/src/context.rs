@@ -12,7 +12,7 @@ use forge_ts_graph::Graph;
 use forge_ts_project::{Step, install_hint};
 use tempfile::TempDir;
 
-use crate::helpers;
+use crate::helpers::{self, Helper};
 
 /// Output is parsed before it is cut, so nearly all of it is kept.
 const KEPT_OUTPUT: usize = 128 << 20;
@@ -63,9 +63,10 @@ impl Site {
         self.generation.load(Ordering::Relaxed)
     }
 
-    pub fn helper(&self, name: &str) -> Result<String, Fault> {
+    /// The path of a helper script on disk.
+    pub fn helper(&self, helper: Helper) -> Result<String, Fault> {
         let unpack = || helpers::unpack(&self.cache).map_err(|error| cannot_write(&self.cache, &error));
-        Ok(self.helpers.get_or_init(unpack).clone()?.join(name).display().to_string())
+        Ok(self.helpers.get_or_init(unpack).clone()?.join(helper.file_name()).display().to_string())
     }
 
     /// A folder for a tool's report, removed when dropped.

@@ -1,30 +1,97 @@
 //! The embedded scripts that run inside Node.
+//!
+//! They are written in TypeScript and unpacked as JavaScript. Node's own type stripping would add 50 ms to each
+//! process, and refuses files under a node_modules, where forge's cache may lie.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use forge_seam::Digest;
+use forge_seam::{Digest, RepoPath};
+use forge_ts_syntax::strip_types;
+use strum::{IntoStaticStr, VariantArray};
 
-const SCRIPTS: &[(&str, &str)] = &[
-    ("browser.mjs", include_str!("../../helpers/browser.mjs")),
-    ("eslint-worker.mjs", include_str!("../../helpers/eslint-worker.mjs")),
-    ("node-test-reporter.mjs", include_str!("../../helpers/node-test-reporter.mjs")),
-    ("prettier-worker.mjs", include_str!("../../helpers/prettier-worker.mjs")),
-    ("rpc.mjs", include_str!("../../helpers/rpc.mjs")),
-    ("types-worker.mjs", include_str!("../../helpers/types-worker.mjs")),
-    ("vitest-worker.mjs", include_str!("../../helpers/vitest-worker.mjs")),
-    ("vitest-watchdog.mjs", include_str!("../../helpers/vitest-watchdog.mjs")),
-    ("vitest-reporter.mjs", include_str!("../../helpers/vitest-reporter.mjs")),
-];
+#[derive(Clone, Copy, Debug, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Helper {
+    Browser,
+    EslintWorker,
+    Mutants,
+    NodeTestReporter,
+    PrettierWorker,
+    Rpc,
+    TypesWorker,
+    VitestReporter,
+    VitestWatchdog,
+    VitestWorker,
+}
+
+impl Helper {
+    fn source(self) -> &'static str {
+        match self {
+            Self::Browser => include_str!("../../helpers/browser.mts"),
+            Self::EslintWorker => include_str!("../../helpers/eslint-worker.mts"),
+            Self::Mutants => include_str!("../../helpers/mutants.mts"),
+            Self::NodeTestReporter => include_str!("../../helpers/node-test-reporter.mts"),
+            Self::PrettierWorker => include_str!("../../helpers/prettier-worker.mts"),
+            Self::Rpc => include_str!("../../helpers/rpc.mts"),
+            Self::TypesWorker => include_str!("../../helpers/types-worker.mts"),
+            Self::VitestReporter => include_str!("../../helpers/vitest-reporter.mts"),
+            Self::VitestWatchdog => include_str!("../../helpers/vitest-watchdog.mts"),
+            Self::VitestWorker => include_str!("../../helpers/vitest-worker.mts"),
+        }
+    }
+
+    pub(crate) fn file_name(self) -> String {
+        format!("{}.mjs", <&str>::from(self))
+    }
+
+    pub fn javascript(self) -> String {
+        let stripped = strip_types(&RepoPath::root().child("helper.mts"), self.source());
+        stripped.expect("a helper script parses").replace(".mts\"", ".mjs\"")
+    }
+}
 
 /// Writes the scripts under `cache`, in a folder named after their content, and gives that folder.
 pub fn unpack(cache: &Path) -> io::Result<PathBuf> {
-    let all: String = SCRIPTS.iter().map(|(_, text)| *text).collect();
-    let folder = cache.join("helpers").join(&Digest::of(all.as_bytes()).to_string()[..16]);
-    for (name, text) in SCRIPTS {
-        if std::fs::read(folder.join(name)).ok().as_deref() != Some(text.as_bytes()) {
-            forge_host::write_private(&folder.join(name), text.as_bytes())?;
+    let texts: Vec<String> = Helper::VARIANTS.iter().map(|helper| helper.javascript()).collect();
+    let folder = cache.join("helpers").join(&Digest::of(texts.concat().as_bytes()).to_string()[..16]);
+    for (helper, text) in Helper::VARIANTS.iter().zip(&texts) {
+        let file = folder.join(helper.file_name());
+        if std::fs::read(&file).ok().as_deref() != Some(text.as_bytes()) {
+            forge_host::write_private(&file, text.as_bytes())?;
         }
     }
     Ok(folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    fn node(script: &str, argument: &str) -> String {
+        let done = Command::new("node").args(["--eval", script, "--", argument]).output().unwrap();
+        assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
+        String::from_utf8(done.stdout).unwrap()
+    }
+
+    #[test]
+    fn each_script_is_stripped_as_node_would_strip_it() {
+        for helper in Helper::VARIANTS {
+            let theirs = node("console.log(require('module').stripTypeScriptTypes(process.argv[1]))", helper.source());
+            assert_eq!(helper.javascript().trim(), theirs.replace(".mts\"", ".mjs\"").trim(), "{helper:?}");
+        }
+    }
+
+    #[test]
+    fn a_script_loads_from_a_cache_under_node_modules_even_after_it_was_damaged() {
+        let home = tempfile::TempDir::new().unwrap();
+        let cache = home.path().join("node_modules/.cache");
+        let file = unpack(&cache).unwrap().join(Helper::VitestReporter.file_name());
+        std::fs::write(&file, "throw 1;").unwrap();
+        unpack(&cache).unwrap();
+        let script = "import(process.argv[1]).then((module) => console.log(module.default.name))";
+        assert_eq!(node(script, file.to_str().unwrap()), "Reporter\n");
+    }
 }

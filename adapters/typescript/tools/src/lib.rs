@@ -6,5 +6,6 @@ mod install;
 mod rpc;
 
 pub use context::{Announce, Site, cores};
+pub use helpers::Helper;
 pub use install::installed_tools;
 pub use rpc::{Rpc, RpcError, WARM_NODE, from_node};

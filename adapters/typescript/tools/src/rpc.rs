@@ -16,6 +16,7 @@ use tokio::process::ChildStdout;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::context::Site;
+use crate::helpers::Helper;
 
 /// What went wrong, in the child's own words where it had any.
 #[derive(Clone, Debug)]
@@ -51,7 +52,7 @@ pub const WARM_NODE: &str = "node --max-semi-space-size=32 --no-flush-bytecode";
 
 impl Rpc {
     /// Has `node` run one of the embedded scripts, where `step` would run.
-    pub fn helper(site: &Site, step: &Step, node: &str, script: &str, arguments: &[Word]) -> Result<Self, RpcError> {
+    pub fn helper(site: &Site, step: &Step, node: &str, script: Helper, arguments: &[Word]) -> Result<Self, RpcError> {
         let script = Word::literal(site.helper(script).map_err(|fault| RpcError(fault.cause))?);
         let line = format!("exec {node} {} {} {HELPER_PIPES}", script.raw, shell::join(arguments));
         Self::start(&site.launcher, &site.program(step, &line))

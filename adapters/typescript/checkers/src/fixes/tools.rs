@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use forge_seam::{CheckName, Job, RepoPath};
 use forge_ts_project::{Step, Tool};
-use forge_ts_tools::{Rpc, Site, WARM_NODE};
+use forge_ts_tools::{Helper, Rpc, Site, WARM_NODE};
 use serde_json::json;
 
 /// A Prettier for each folder that it runs in.
@@ -40,7 +40,7 @@ impl Formatters {
     fn prettier(&self, site: &Site, step: &Step) -> Option<Arc<Rpc>> {
         let mut workers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !workers.get(&step.dir).is_some_and(|worker| worker.is_alive()) {
-            let worker = Rpc::helper(site, step, WARM_NODE, "prettier-worker.mjs", &[]).ok()?;
+            let worker = Rpc::helper(site, step, WARM_NODE, Helper::PrettierWorker, &[]).ok()?;
             workers.insert(step.dir.clone(), Arc::new(worker));
         }
         workers.get(&step.dir).cloned()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use forge_seam::shell::Word;
 use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, Severity, count};
 use forge_ts_project::{Step, installed, version_of};
-use forge_ts_tools::{Rpc, RpcError, Site, WARM_NODE};
+use forge_ts_tools::{Helper, Rpc, RpcError, Site, WARM_NODE};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -141,7 +141,7 @@ impl Linter {
         let mut options = json!({});
         step.value_of(&["-c", "--config"]).into_iter().for_each(|file| options["overrideConfigFile"] = file.into());
         step.value_of(&["--ignore-path"]).into_iter().for_each(|file| options["ignorePath"] = file.into());
-        let rpc = Rpc::helper(site, step, WARM_NODE, "eslint-worker.mjs", &[Word::literal(options.to_string())])?;
+        let rpc = Rpc::helper(site, step, WARM_NODE, Helper::EslintWorker, &[Word::literal(options.to_string())])?;
         let is_legacy = installed(&step.dir.on_disk(&site.root), "eslint")
             .is_some_and(|folder| version_of(&folder).0 < 9)
             && !step.has(&["--ext"]);

@@ -5,7 +5,7 @@ use std::path::Path;
 use forge_seam::shell::Word;
 use forge_seam::{CheckName, Fault, Finding, Job, Outcome, Reach};
 use forge_ts_project::{Step, Tool};
-use forge_ts_tools::Site;
+use forge_ts_tools::{Helper, Site};
 
 use super::reports;
 use super::results::Results;
@@ -28,7 +28,7 @@ pub async fn run(site: &Site, step: &Step, job: &Job, all_cores: bool) -> Result
         Tool::Vitest => {
             add(all_cores, &[&format!("--maxWorkers={}", forge_ts_tools::cores())]);
             step.script_env.push(("FORGE_REPORT".into(), report.clone()));
-            add(true, &["--run", &format!("--reporter={}", site.helper("vitest-reporter.mjs")?)]);
+            add(true, &["--run", &format!("--reporter={}", site.helper(Helper::VitestReporter)?)]);
             add(
                 measures.is_some(),
                 &[
@@ -58,7 +58,7 @@ pub async fn run(site: &Site, step: &Step, job: &Job, all_cores: bool) -> Result
             add(
                 true,
                 &[
-                    &format!("--test-reporter={}", site.helper("node-test-reporter.mjs")?),
+                    &format!("--test-reporter={}", site.helper(Helper::NodeTestReporter)?),
                     &format!("--test-reporter-destination={report}"),
                 ],
             );

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use forge_seam::{ChangeKind, Digest, Reach, RepoPath, Tree};
 use forge_ts_project::{Step, installed, version_of};
 use forge_ts_syntax::files::{is_config, is_source, stem};
-use forge_ts_tools::{Rpc, Site};
+use forge_ts_tools::{Helper, Rpc, Site};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -52,7 +52,7 @@ impl Worker {
         {
             return None;
         }
-        let rpc = Rpc::helper(site, step, "node", "vitest-worker.mjs", &step.words[1..]).ok()?;
+        let rpc = Rpc::helper(site, step, "node", Helper::VitestWorker, &step.words[1..]).ok()?;
         Some(Self { rpc, seen: (tree.clone(), site.generation()), about: None, passed: (tree.id(), Vec::new()) })
     }
 

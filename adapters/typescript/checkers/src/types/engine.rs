@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use forge_seam::shell::Word;
 use forge_ts_project::{Manifest, Step, installed, platform, version_of};
-use forge_ts_tools::{Rpc, RpcError, Site, WARM_NODE};
+use forge_ts_tools::{Helper, Rpc, RpcError, Site, WARM_NODE};
 
 /// An installed TypeScript that can be kept warm.
 #[derive(Clone)]
@@ -38,7 +38,7 @@ impl Engine {
     pub fn start(&self, site: &Site) -> Result<Rpc, RpcError> {
         let word = |path: &PathBuf| Word::literal(path.to_string_lossy());
         let Some(program) = &self.native else {
-            return Rpc::helper(site, &self.step, WARM_NODE, "types-worker.mjs", &[word(&self.package)]);
+            return Rpc::helper(site, &self.step, WARM_NODE, Helper::TypesWorker, &[word(&self.package)]);
         };
         let case_matters = !site.root.join("NODE_MODULES").exists();
         let line = format!("exec {} --api --async --useCaseSensitiveFileNames={case_matters}", word(program).raw);

@@ -1,24 +1,24 @@
 // A vitest reporter that writes one line a test to the file named by FORGE_REPORT. Vitest's own JSON
 // report lacks expected and actual values, and errors that were thrown outside any test.
 import { appendFileSync } from "node:fs";
+import type { RunnerTask, RunnerTestFile } from "vitest";
 
-/** @import { RunnerTask, RunnerTestFile } from "vitest" */
-/** @typedef {{ message?: string, stack?: string, expected?: unknown, actual?: unknown, diff?: unknown, cause?: unknown }} Thrown */
+interface Thrown {
+  message?: string;
+  stack?: string;
+  expected?: unknown;
+  actual?: unknown;
+  diff?: string;
+  cause?: unknown;
+}
 
-/** @param {Thrown} error */
-function describe({ message, stack, expected, actual, diff, cause }) {
+function describe({ message, stack, expected, actual, diff, cause }: Thrown) {
   const because = cause instanceof Object && "message" in cause ? `\nCaused by: ${String(cause.message)}` : "";
-  const values = diff ? { expected: String(expected), actual: String(actual), diff: String(diff) } : {};
+  const values = diff ? { expected: String(expected), actual: String(actual), diff } : {};
   return { message: `${message}${because}`, stack: String(stack), ...values };
 }
 
-/**
- * @param {RunnerTask} task
- * @param {string} file
- * @param {string[]} names
- * @returns {object[]}
- */
-function casesIn(task, file, names) {
+function casesIn(task: RunnerTask, file: string, names: string[]): object[] {
   const failures = (task.result?.errors ?? []).map(describe);
   if (task.type === "suite") {
     const inner = task.tasks.flatMap((child) => casesIn(child, file, [...names, child.name]));
@@ -28,14 +28,12 @@ function casesIn(task, file, names) {
   return [{ file, name: names.join(" > "), state, failures }];
 }
 
-/** @param {RunnerTestFile} file */
-export function casesOf(file) {
+export function casesOf(file: RunnerTestFile) {
   return casesIn(file, file.filepath, []);
 }
 
-/** @param {unknown} thrown */
-export function unhandled(thrown) {
-  const error = /** @type {Thrown & { VITEST_TEST_PATH?: string }} */ (thrown);
+export function unhandled(thrown: unknown) {
+  const error = thrown as Thrown & { VITEST_TEST_PATH?: string };
   return { file: error.VITEST_TEST_PATH, state: "failed", failures: [describe(error)] };
 }
 
@@ -43,29 +41,22 @@ export default class Reporter {
   #report = String(process.env.FORGE_REPORT);
   #ended = false;
 
-  /** @param {unknown[]} lines */
-  write(lines) {
+  write(lines: unknown[]) {
     appendFileSync(this.#report, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
   }
 
-  /**
-   * The end of a run since vitest 3.
-   * @param {{ task: RunnerTestFile }[]} modules
-   * @param {Thrown[]} errors
-   */
-  onTestRunEnd(modules, errors) {
-    this.onFinished(modules.map((module) => module.task), errors);
+  /** The end of a run since vitest 3. */
+  onTestRunEnd(modules: { task: RunnerTestFile }[], errors: Thrown[]) {
+    this.onFinished(
+      modules.map((module) => module.task),
+      errors,
+    );
   }
 
-  /**
-   * The end of a run until vitest 3.
-   * @param {RunnerTestFile[]} files
-   * @param {Thrown[]} errors
-   */
-  onFinished(files = [], errors = []) {
+  /** The end of a run until vitest 3. */
+  onFinished(files: RunnerTestFile[] = [], errors: Thrown[] = []) {
     if (this.#ended) return;
     this.#ended = true;
     this.write([...files.flatMap(casesOf), ...errors.map(unhandled), "end"]);
-  
   }
 }

@@ -1,60 +1,66 @@
 // Keeps TypeScript 5 or 6 warm, behind the part of TypeScript 7's API protocol that forge uses,
 // and three questions about symbols that take several calls there.
-// Usage: node types-worker.mjs FOLDER_OF_THE_TYPESCRIPT_PACKAGE
+// Usage: node types-worker.mts FOLDER_OF_THE_TYPESCRIPT_PACKAGE
 import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
-import { serve } from "./rpc.mjs";
+import { serve } from "./rpc.mts";
+import type TS from "typescript-6";
 
-/** @import TS from "typescript" */
-/** @typedef {{ config: string, parsed: TS.ParsedCommandLine, service: TS.LanguageService, predecessor?: TS.LanguageService }} Project */
-/** @typedef {{ project: number, files?: string[], lines?: { start: number, end: number }[], cancellation: string }} Query */
-/** @typedef {{ file: string, position: number, flags?: number }} Place */
-/**
- * @typedef {object} Changes
- * @property {string[]} openProjects
- * @property {string[]} closeProjects
- * @property {{ invalidateAll?: true, changed?: string[], created?: string[], deleted?: string[] }} fileNotifications
- * @property {{ files: Record<string, string> }} [fileSystem]
- */
+interface Project {
+  config: string;
+  parsed: TS.ParsedCommandLine;
+  service: TS.LanguageService;
+  predecessor?: TS.LanguageService;
+}
 
-/** @type {typeof TS} */
-const ts = createRequire(import.meta.url)(String(process.argv[2]));
+interface Query {
+  project: number;
+  files?: string[];
+  lines?: { start: number; end: number }[];
+  cancellation: string;
+}
+
+interface Place {
+  file: string;
+  position: number;
+  flags?: number;
+}
+
+interface Changes {
+  openProjects: string[];
+  closeProjects: string[];
+  fileNotifications: { invalidateAll?: true; changed?: string[]; created?: string[]; deleted?: string[] };
+  fileSystem?: { files: Record<string, string> };
+}
+
+const ts: typeof TS = createRequire(import.meta.url)(String(process.argv[2]));
 // As in tsc, comments are parsed only where they bear on types.
 const jsDocParsingMode = ts.JSDocParsingMode?.ParseForTypeErrors;
 const registry = ts.createDocumentRegistry(ts.sys.useCaseSensitiveFileNames, process.cwd(), jsDocParsingMode);
-/** @type {Map<number, Project>} */
-const projects = new Map();
-/** @type {Map<string, string>} Files that exist only here. */
-const layer = new Map();
-/** @type {Map<string, { version: number, text: string | undefined }>} The files that have been asked for. */
-const known = new Map();
-/** @type {TS.LanguageService[]} */
-let recent = [];
+const projects = new Map<number, Project>();
+/** Files that exist only here. */
+const layer = new Map<string, string>();
+/** The files that have been asked for. */
+const known = new Map<string, { version: number; text: string | undefined }>();
+let recent: TS.LanguageService[] = [];
 const MOST_PROGRAMS = 8;
 let handles = 0;
 let snapshot = 0;
 /** A service that has let go of its program builds another only for a new version. */
 let evictions = 0;
 
-/** @type {Map<string, unknown>} What the disk has said since a file last came or went. */
-const answers = new Map();
+/** What the disk has said since a file last came or went. */
+const answers = new Map<string, unknown>();
 
-/**
- * @template T
- * @param {string} topic
- * @param {(name: string) => T} ask
- * @returns {(name: string) => T}
- */
-function remembered(topic, ask) {
+function remembered<T>(topic: string, ask: (name: string) => T): (name: string) => T {
   return (name) => {
     if (!answers.has(topic + name)) answers.set(topic + name, ask(name));
-    return /** @type {T} */ (answers.get(topic + name));
+    return answers.get(topic + name) as T;
   };
 }
 
-/** @type {TS.ParseConfigFileHost & TS.System} */
-const system = {
+const system: TS.ParseConfigFileHost & TS.System = {
   ...ts.sys,
   readFile: (name) => layer.get(name) ?? ts.sys.readFile(name),
   fileExists: (name) => layer.has(name) || ts.sys.fileExists(name),
@@ -63,19 +69,14 @@ const system = {
   },
 };
 
-/** @param {string} name */
-function fileAt(name) {
+function fileAt(name: string) {
   const file = known.get(name) ?? { version: snapshot, text: system.readFile(name) };
   known.set(name, file);
   return file;
 }
 
-/**
- * A text that can say how it differs from an earlier one, so that only that part is parsed again.
- * @param {string} text
- * @returns {TS.IScriptSnapshot}
- */
-function snapshotOf(text) {
+/** A text that can say how it differs from an earlier one, so that only that part is parsed again. */
+function snapshotOf(text: string): TS.IScriptSnapshot {
   return {
     getText: (start, end) => text.slice(start, end),
     getLength: () => text.length,
@@ -84,45 +85,37 @@ function snapshotOf(text) {
       const shorter = Math.min(old.length, text.length);
       let [head, tail] = [0, 0];
       while (head < shorter && old.charCodeAt(head) === text.charCodeAt(head)) head++;
-      while (tail < shorter - head && old.charCodeAt(old.length - tail - 1) === text.charCodeAt(text.length - tail - 1)) tail++;
+      while (tail < shorter - head && old.charCodeAt(old.length - tail - 1) === text.charCodeAt(text.length - tail - 1))
+        tail++;
       return { span: { start: head, length: old.length - head - tail }, newLength: text.length - head - tail };
     },
   };
 }
 
-/**
- * Like `realpath`, but the file need not exist.
- * @param {string} name
- * @returns {string}
- */
-function followLinks(name) {
+/** Like `realpath`, but the file need not exist. */
+function followLinks(name: string): string {
   return existsSync(name) ? realpathSync(name) : join(followLinks(dirname(name)), basename(name));
 }
 
-/** @param {TS.ProjectReference} reference */
-function outputsOf(reference) {
+function outputsOf(reference: TS.ProjectReference) {
   const config = ts.resolveProjectReferencePath(reference);
   const parsed = system.fileExists(config) ? ts.getParsedCommandLineOfConfigFile(config, undefined, system) : undefined;
   return parsed?.fileNames.flatMap((name) => ts.getOutputFileNames(parsed, name, false)) ?? [];
 }
 
-/**
- * @param {string} config
- * @returns {Project}
- */
-function load(config) {
+function load(config: string): Project {
   const parsed = ts.getParsedCommandLineOfConfigFile(config, undefined, system);
   if (!parsed) throw new Error(`cannot read ${config}`);
   const outputs = new Set(parsed.projectReferences?.flatMap(outputsOf));
   // TypeScript finds an unbuilt output behind a link by itself, but not if the path has a character such as "(".
-  const isLinkedOutput = (/** @type {string} */ name) =>
+  const isLinkedOutput = (name: string) =>
     outputs.size > 0 && /node_modules.*\.d\.[cm]?ts$/.test(name) && outputs.has(followLinks(name));
   const host = {
     ...system,
     fileExists: remembered(`file in ${config}`, (name) => system.fileExists(name) || isLinkedOutput(name)),
     directoryExists: remembered("folder", system.directoryExists),
     realpath: remembered("link", followLinks),
-    readFile: (/** @type {string} */ name) => fileAt(name).text,
+    readFile: (name: string) => fileAt(name).text,
     jsDocParsingMode,
     useCaseSensitiveFileNames: () => system.useCaseSensitiveFileNames,
     // Referenced projects are read from their sources, so nothing has to be built first.
@@ -132,8 +125,8 @@ function load(config) {
     getCompilationSettings: () => parsed.options,
     getDefaultLibFileName: ts.getDefaultLibFilePath,
     getScriptFileNames: () => parsed.fileNames,
-    getScriptVersion: (/** @type {string} */ name) => String(fileAt(name).version),
-    getScriptSnapshot(/** @type {string} */ name) {
+    getScriptVersion: (name: string) => String(fileAt(name).version),
+    getScriptSnapshot(name: string) {
       const { text } = fileAt(name);
       return text === undefined ? undefined : snapshotOf(text);
     },
@@ -141,8 +134,7 @@ function load(config) {
   return { config, parsed, service: ts.createLanguageService(host, registry) };
 }
 
-/** @param {Changes} changes */
-function update({ openProjects, closeProjects, fileNotifications, fileSystem }) {
+function update({ openProjects, closeProjects, fileNotifications, fileSystem }: Changes) {
   clearTimeout(rehearsal);
   const { invalidateAll, changed = [], created = [], deleted = [] } = fileNotifications;
   snapshot += 1;
@@ -165,8 +157,7 @@ function update({ openProjects, closeProjects, fileNotifications, fileSystem }) 
   return { snapshot, projects: [...projects].map(([handle, { config }]) => ({ handle, configFileName: config })) };
 }
 
-/** @param {Query} query */
-function programOf(query) {
+function programOf(query: Query) {
   const project = projects.get(query.project);
   const program = project?.service.getProgram();
   if (!project || !program) throw new Error(`no project ${query.project}`);
@@ -181,11 +172,14 @@ function programOf(query) {
   return program;
 }
 
-/**
- * @param {TS.DiagnosticRelatedInformation & Pick<TS.Diagnostic, "relatedInformation">} diagnostic
- * @returns {object}
- */
-function describe({ file, start, code, category, messageText, relatedInformation }) {
+function describe({
+  file,
+  start,
+  code,
+  category,
+  messageText,
+  relatedInformation,
+}: TS.DiagnosticRelatedInformation & Pick<TS.Diagnostic, "relatedInformation">): object {
   return {
     fileName: file?.fileName,
     startPosition: file?.getLineAndCharacterOfPosition(start ?? 0),
@@ -196,12 +190,8 @@ function describe({ file, start, code, category, messageText, relatedInformation
   };
 }
 
-/**
- * The compiler does not yield, so it cannot hear of a cancellation. It looks for a file instead.
- * @param {string} file
- * @returns {TS.CancellationToken}
- */
-function tokenFor(file) {
+/** The compiler does not yield, so it cannot hear of a cancellation. It looks for a file instead. */
+function tokenFor(file: string): TS.CancellationToken {
   let looked = 0;
   const isCancellationRequested = () => {
     if (Date.now() - looked < 5) return false;
@@ -217,16 +207,14 @@ function tokenFor(file) {
   };
 }
 
-/** @type {NodeJS.Timeout | undefined} */
-let rehearsal;
+let rehearsal: NodeJS.Timeout | undefined;
 let roundsLeft = 12;
 
 /**
  * Taking in an edit runs other code than a first check does, and that is slow until V8 has seen it a few times.
  * So while nobody asks, a file is given a line end and then its own text again.
- * @param {number} project
  */
-function rehearseWhenIdle(project) {
+function rehearseWhenIdle(project: number) {
   clearTimeout(rehearsal);
   rehearsal = setTimeout(() => {
     const { parsed, service } = projects.get(project) ?? {};
@@ -241,15 +229,22 @@ function rehearseWhenIdle(project) {
   }, 250).unref();
 }
 
-/** @param {(program: TS.Program, file: TS.SourceFile | undefined, token: TS.CancellationToken, nodes?: TS.Node[]) => readonly TS.Diagnostic[]} ask */
-function diagnostics(ask) {
-  return (/** @type {Query} */ query) => {
+function diagnostics(
+  ask: (
+    program: TS.Program,
+    file: TS.SourceFile | undefined,
+    token: TS.CancellationToken,
+    nodes?: TS.Node[],
+  ) => readonly TS.Diagnostic[],
+) {
+  return (query: Query) => {
     const token = tokenFor(query.cancellation);
     token.throwIfCancellationRequested();
     const program = programOf(query);
-    const inFile = (/** @type {TS.SourceFile} */ file) => {
-      const lineOf = (/** @type {number} */ at) => file.getLineAndCharacterOfPosition(at).line + 1;
-      const isWanted = (/** @type {TS.Node} */ node) => query.lines?.some(({ start, end }) => start <= lineOf(node.end) && lineOf(node.end) <= end);
+    const inFile = (file: TS.SourceFile) => {
+      const lineOf = (at: number) => file.getLineAndCharacterOfPosition(at).line + 1;
+      const isWanted = (node: TS.Node) =>
+        query.lines?.some(({ start, end }) => start <= lineOf(node.end) && lineOf(node.end) <= end);
       const nodes = file.statements.filter(isWanted);
       return ask(program, file, token, nodes.length > 0 ? nodes : undefined);
     };
@@ -260,30 +255,28 @@ function diagnostics(ask) {
   };
 }
 
-/**
- * @template T
- * @param {(place: Place, service: TS.LanguageService, program: TS.Program) => T} ask
- */
-function atPlace(ask) {
-  return (/** @type {Query & Place} */ query) => {
+function atPlace<T>(ask: (place: Place, service: TS.LanguageService, program: TS.Program) => T) {
+  return (query: Query & Place) => {
     const program = programOf(query);
     const service = projects.get(query.project)?.service;
     return service && ask(query, service, program);
   };
 }
 
-/** @param {readonly TS.DocumentSpan[] | undefined} spans */
-function extents(spans) {
-  return (spans ?? []).map(({ fileName, textSpan }) => ({ file: fileName, start: textSpan.start, end: ts.textSpanEnd(textSpan) }));
+function extents(spans: readonly TS.DocumentSpan[] | undefined) {
+  return (spans ?? []).map(({ fileName, textSpan }) => ({
+    file: fileName,
+    start: textSpan.start,
+    end: ts.textSpanEnd(textSpan),
+  }));
 }
 
-/**
- * @param {TS.Node} node
- * @param {number} position
- * @returns {TS.Node}
- */
-function innermost(node, position) {
-  return node.forEachChild((child) => (child.pos <= position && position < child.end ? innermost(child, position) : undefined)) ?? node;
+function innermost(node: TS.Node, position: number): TS.Node {
+  return (
+    node.forEachChild((child) =>
+      child.pos <= position && position < child.end ? innermost(child, position) : undefined,
+    ) ?? node
+  );
 }
 
 serve({
@@ -294,19 +287,23 @@ serve({
     return source && checker.typeToString(checker.getTypeAtLocation(innermost(source, position)), undefined, flags);
   }),
   createSnapshot: update,
-  updateSnapshot: (/** @type {{ changes: Changes }} */ { changes }) => update(changes),
+  updateSnapshot: ({ changes }: { changes: Changes }) => update(changes),
   release: () => null,
-  getSourceFileNames: (/** @type {Query} */ query) => programOf(query).getSourceFiles().map((file) => file.fileName),
-  getConfigFileParsingDiagnostics(/** @type {Query} */ { project }) {
+  getSourceFileNames: (query: Query) =>
+    programOf(query)
+      .getSourceFiles()
+      .map((file) => file.fileName),
+  getConfigFileParsingDiagnostics({ project }: Query) {
     const parsed = projects.get(project)?.parsed;
     return parsed && ts.getConfigFileParsingDiagnostics(parsed).map(describe);
   },
   getSyntacticDiagnostics: diagnostics((program, file) => program.getSyntacticDiagnostics(file)),
   getProgramDiagnostics: diagnostics((program) => program.getOptionsDiagnostics()),
-  getSemanticDiagnostics: diagnostics((program, ...rest) =>
+  getSemanticDiagnostics: diagnostics((program, ...rest) => {
     // Since 5.6 it takes a third argument, with which editors check only some statements of a file.
-    Reflect.apply(program.getSemanticDiagnostics, program, rest),
-  ),
+    const check: (...given: typeof rest) => readonly TS.Diagnostic[] = program.getSemanticDiagnostics.bind(program);
+    return check(...rest);
+  }),
   getGlobalDiagnostics: diagnostics((program) => program.getGlobalDiagnostics()),
   getDeclarationDiagnostics: diagnostics((program, file, token) => program.getDeclarationDiagnostics(file, token)),
 });

@@ -3,22 +3,16 @@ import { Socket } from "node:net";
 
 const output = new Socket({ fd: 4, readable: false });
 
-/** @param {object} message */
-function send(message) {
+function send(message: object) {
   const body = JSON.stringify({ jsonrpc: "2.0", ...message });
   output.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
 }
 
-/**
- * Answers calls until the input closes.
- * @param {Record<string, (params: never, signal: AbortSignal) => unknown>} methods
- */
-export function serve(methods) {
-  /** @type {Map<number, AbortController>} */
-  const running = new Map();
+/** Answers calls until the input closes. */
+export function serve(methods: Record<string, (params: never, signal: AbortSignal) => unknown>) {
+  const running = new Map<number, AbortController>();
 
-  /** @param {{ id: number, method: string, params: never }} call */
-  async function answer({ id, method, params }) {
+  async function answer({ id, method, params }: { id: number; method: string; params: never }) {
     if (method === "$/cancelRequest") return running.get(Reflect.get(params, "id"))?.abort();
     const controller = new AbortController();
     running.set(id, controller);
@@ -35,9 +29,9 @@ export function serve(methods) {
   let pending = Buffer.alloc(0);
   const input = new Socket({ fd: 3, writable: false });
   input.on("end", () => process.exit());
-  input.on("data", (chunk) => {
+  input.on("data", (chunk: Buffer) => {
     pending = Buffer.concat([pending, chunk]);
-    for (let gap; (gap = pending.indexOf("\r\n\r\n")) >= 0; ) {
+    for (let gap; (gap = pending.indexOf("\r\n\r\n")) >= 0;) {
       const end = gap + 4 + Number(pending.toString("latin1", "Content-Length:".length, gap));
       if (pending.length < end) break;
       void answer(JSON.parse(pending.toString("utf8", gap + 4, end)));

@@ -2,42 +2,31 @@
 // which costs far less than a new worker for each. It writes what happens to a log, a line at a time.
 import { appendFileSync, readFileSync } from "node:fs";
 import { afterAll, beforeAll, beforeEach, describe } from "vitest";
-
-/** @import { RunnerTask, RunnerTestCase } from "vitest" */
+import type { RunnerTask, RunnerTestCase } from "vitest";
 
 const { now } = Date;
-/** @type {Map<number, number>} How often each mutant's place has been passed in this round, or since the last test. */
-let reached = new Map();
-/** @type {number | undefined} */
-let active;
+/** How often each mutant's place has been passed in this round, or since the last test. */
+let reached = new Map<number, number>();
+let active: number | undefined;
 let mostPasses = 0;
 
-Reflect.set(globalThis, "__forgeMutant", (/** @type {number} */ id) => {
+Reflect.set(globalThis, "__forgeMutant", (id: number) => {
   const passes = (reached.get(id) ?? 0) + 1;
   reached.set(id, passes);
   if (id === active && passes > mostPasses) throw new Error("This mutant loops for ever.");
   return id === active;
 });
 
-/**
- * @param {string} log
- * @param {number} file
- */
-export function watch(log, file) {
-  const note = (/** @type {string} */ word, /** @type {Iterable<number>} */ ids, more = "") =>
+export function watch(log: string, file: number) {
+  const note = (word: string, ids: Iterable<number>, more = "") =>
     appendFileSync(log, [...ids].map((id) => `${word} ${id} ${more || file}\n`).join(""));
-  const isDead = (/** @type {number} */ id) => `\n${readFileSync(log, "utf8")}`.includes(`\nkilled ${id} `);
-  /** @type {Map<RunnerTestCase, Generator<number | undefined, void, boolean>>} */
-  const trials = new Map();
-  /** @type {Set<RunnerTask> | undefined} The tests that have yet to pass, and to go through their rounds. */
-  let unfinished;
+  const isDead = (id: number) => `\n${readFileSync(log, "utf8")}`.includes(`\nkilled ${id} `);
+  const trials = new Map<RunnerTestCase, Generator<number | undefined, void, boolean>>();
+  /** The tests that have yet to pass, and to go through their rounds. */
+  let unfinished: Set<RunnerTask> | undefined;
 
-  /**
-   * Yields the mutant for each further round, and is told whether that round failed.
-   * @param {number} millis
-   * @returns {Generator<number | undefined, void, boolean>}
-   */
-  function* rounds(millis) {
+  /** Yields the mutant for each further round, and is told whether that round failed. */
+  function* rounds(millis: number): Generator<number | undefined, void, boolean> {
     const open = new Map([...reached].filter(([id]) => !isDead(id)));
     note("reached", open.keys());
     for (const [id, passes] of open) {
@@ -52,13 +41,13 @@ export function watch(log, file) {
     }
   }
 
-  const prepare = (/** @type {RunnerTask[]} */ ...given) => {
+  const prepare = (...given: RunnerTask[]) => {
     // The suite comes first before Vitest 4.1, and second since.
     unfinished = new Set(given.filter((one) => one.type === "suite").flatMap(testsIn));
     for (const test of unfinished) Object.assign(test, { repeats: new Repeats(), retry: 0 });
   };
   // Vitest reads a hook's source for the fixtures that it wants, and a bound function shows none.
-  beforeAll(/** @type {() => void} */ (prepare.bind(undefined)));
+  beforeAll(prepare.bind(undefined) as () => void);
   beforeEach(({ task, onTestFinished }) => {
     if (task.concurrent || task.fails) return;
     if (!trials.has(task)) note("outside", reached.keys());
@@ -81,30 +70,28 @@ export function watch(log, file) {
   });
 }
 
-/** @type {number[] | undefined} Any file of this worker may depend on what ran while they were loaded. */
-let reachedOnImport;
+/** Any file of this worker may depend on what ran while they were loaded. */
+let reachedOnImport: number[] | undefined;
 
-/**
- * Runs a test file beside others in one worker, with no mutant on, and notes what it reaches if it passes there.
- * @param {string} log
- * @param {number} file
- * @param {() => Promise<unknown>} load
- */
-export function scout(log, file, load) {
+/** Runs a test file beside others in one worker, with no mutant on, and notes what it reaches if it passes there. */
+export function scout(log: string, file: number, load: () => Promise<unknown>) {
   describe(`file ${file}`, async () => {
     let isLoaded = false;
     beforeAll(() => {
       reachedOnImport ??= [...reached.keys()];
       reached = new Map();
     });
-    const report = (/** @type {RunnerTask[]} */ ...given) => {
+    const report = (...given: RunnerTask[]) => {
       const tests = given.filter((one) => one.type === "suite").flatMap(testsIn);
       if (!isLoaded || tests.length === 0 || tests.some((test) => test.result?.state !== "pass")) return;
       const lines = [...(reachedOnImport ?? []), ...reached.keys()].map((id) => `reached ${id} ${file}\n`);
       appendFileSync(log, `${lines.join("")}done ${file} ${file}\n`);
     };
-    afterAll(/** @type {() => void} */ (report.bind(undefined)));
-    isLoaded = await load().then(() => true, () => false);
+    afterAll(report.bind(undefined) as () => void);
+    isLoaded = await load().then(
+      () => true,
+      () => false,
+    );
   });
 }
 
@@ -116,11 +103,7 @@ class Repeats {
   }
 }
 
-/**
- * @param {RunnerTask} task
- * @returns {RunnerTask[]}
- */
-function testsIn(task) {
+function testsIn(task: RunnerTask): RunnerTask[] {
   if (task.mode === "skip" || task.mode === "todo") return [];
   return task.type === "suite" ? task.tasks.flatMap(testsIn) : [task];
 }
