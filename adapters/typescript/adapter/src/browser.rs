@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use forge_seam::shell::Word;
 use forge_seam::{Digest, Fault, GateOptions, RepoPath};
 use forge_ts_project::Step;
-use forge_ts_tools::{Helper, Rpc, Site};
+use forge_ts_tools::{Helper, Rpc, Site, require_node};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -53,12 +53,13 @@ impl TypeScript {
     /// Fails if there is no browser to be had.
     pub async fn browser(&self, root: &Path, options: GateOptions) -> Result<Browser, Fault> {
         let site = Site::new(root, &self.launcher, options, &self.cache, self.announce);
+        require_node(&site.launcher, root).await?;
         let program = find_browser()?;
         let modules = forge_ts_tools::installed_tools(&site, &[("playwright-core", PLAYWRIGHT)]).await?;
         let words = [modules.join("playwright-core"), program].map(|path| Word::literal(path.to_string_lossy()));
         let step = Step::of(&RepoPath::root(), &["node"], String::new());
         let rpc = Rpc::helper(&site, &step, "node", Helper::Browser, &words)
-            .map_err(|error| Fault::new(error.0, "It needs Node."))?;
+            .map_err(|error| Fault::new(format!("the browser did not start: {}", error.0), "Run the gate again."))?;
         let name = format!(
             "{}-{:.8}",
             root.file_name().unwrap_or_default().display(),

@@ -15,7 +15,7 @@ use forge_ts_navigation::{self as navigation, Checker};
 use forge_ts_project::{OWN_CHECKS, Project, Role, Step, Tool, missing_dependencies};
 use forge_ts_rules::Rules;
 use forge_ts_syntax::files;
-use forge_ts_tools::Site;
+use forge_ts_tools::{Site, with_node};
 
 use crate::explain;
 use crate::oversize::Oversize;
@@ -61,6 +61,37 @@ impl TypeScriptGate {
         let same = known.take().filter(|(_, earlier, _)| *earlier == inputs).map(|(.., project)| project);
         let project = same.unwrap_or_else(|| Arc::new(Project::read(&self.site.root, tree, &self.site.options)));
         known.insert((tree.id(), inputs, project)).2.clone()
+    }
+
+    async fn run_check(&self, check: Check, job: &Job) -> Outcome {
+        if let Some(finding) = self.oversize.finding(&self.site, job, check.name) {
+            let project = self.project(&job.tree);
+            return match check.origin {
+                Origin::Addition => Outcome::skipped("a file is too large"),
+                Origin::Project if project.steps(check.name).count() == 0 => {
+                    Outcome::absent(project.why_absent(check.name))
+                }
+                Origin::Project => Outcome::judged("nothing", vec![finding]),
+            };
+        }
+        if check.name == CheckName::Rules {
+            return self.rules.judge(&self.site, job).await.into();
+        }
+        let project = self.project(&job.tree);
+        if let Some(budget) = self.site.options.proof.filter(|_| check.name == CheckName::Proof) {
+            return forge_ts_proof::judge(&self.site, &project, job, budget).await.into();
+        }
+        if check.name == CheckName::Integrity {
+            return forge_ts_integrity::judge(&self.site, &project, job).await;
+        }
+        match (project.fault.clone().or_else(|| missing_dependencies(&self.site.root)), check.origin) {
+            (Some(fault), Origin::Project) => Outcome::NoVerdict(fault),
+            (Some(fault), Origin::Addition) => Outcome::skipped(fault.cause),
+            (None, Origin::Project) => self.run_own(check.name, &project, job).await,
+            (None, Origin::Addition) => {
+                self.run_addition(check.name, &project, job).await.unwrap_or_else(|fault| Outcome::skipped(fault.cause))
+            }
+        }
     }
 
     async fn run_own(&self, check: CheckName, project: &Project, job: &Job) -> Outcome {
@@ -136,6 +167,10 @@ impl TypeScriptGate {
         Ok(outcome)
     }
 
+    async fn navigating<T>(&self, work: impl Future<Output = Result<T, String>>) -> Result<T, String> {
+        with_node(&self.site.launcher, &self.site.root, work).await.map_err(|fault| fault.cause)?
+    }
+
     async fn run_addition(&self, check: CheckName, project: &Project, job: &Job) -> Result<Outcome, Fault> {
         if job.reach.is_quick() {
             return Ok(Outcome::skipped("it has no fast path"));
@@ -179,35 +214,13 @@ impl StackGate for TypeScriptGate {
         }
     }
 
+    #[tracing::instrument(name = "typescript", level = "debug", skip_all, fields(check = %check.name, origin = ?check.origin, reach = ?job.reach))]
     async fn run(&self, check: Check, job: &Job) -> Outcome {
-        if let Some(finding) = self.oversize.finding(&self.site, job, check.name) {
-            let project = self.project(&job.tree);
-            return match check.origin {
-                Origin::Addition => Outcome::skipped("a file is too large"),
-                Origin::Project if project.steps(check.name).count() == 0 => {
-                    Outcome::absent(project.why_absent(check.name))
-                }
-                Origin::Project => Outcome::judged("nothing", vec![finding]),
-            };
-        }
-        if check.name == CheckName::Rules {
-            return self.rules.judge(&self.site, job).await.into();
-        }
-        let project = self.project(&job.tree);
-        if let Some(budget) = self.site.options.proof.filter(|_| check.name == CheckName::Proof) {
-            return forge_ts_proof::judge(&self.site, &project, job, budget).await.into();
-        }
-        if check.name == CheckName::Integrity {
-            return forge_ts_integrity::judge(&self.site, &project, job).await;
-        }
-        match (project.fault.clone().or_else(|| missing_dependencies(&self.site.root)), check.origin) {
-            (Some(fault), Origin::Project) => Outcome::NoVerdict(fault),
-            (Some(fault), Origin::Addition) => Outcome::skipped(fault.cause),
-            (None, Origin::Project) => self.run_own(check.name, &project, job).await,
-            (None, Origin::Addition) => {
-                self.run_addition(check.name, &project, job).await.unwrap_or_else(|fault| Outcome::skipped(fault.cause))
-            }
-        }
+        with_node(&self.site.launcher, &self.site.root, self.run_check(check, job)).await.unwrap_or_else(|fault| {
+            // The project's own check of that name reports it.
+            let has_twin = check.origin == Origin::Addition && OWN_CHECKS.contains(&check.name);
+            if has_twin { Outcome::skipped(fault.cause) } else { Outcome::NoVerdict(fault) }
+        })
     }
 
     async fn fixes(&self, job: &Job, errors: &[Finding]) -> Vec<Fix> {
@@ -235,14 +248,14 @@ impl StackGate for TypeScriptGate {
 impl Navigator for TypeScriptGate {
     async fn look(&self, sight: &VisibleFiles, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String> {
         let project = &self.project(&sight.tree);
-        navigation::look(&Checker { site: &self.site, compilers: &self.compilers, project, sight }, symbol, aspect)
-            .await
+        let checker = Checker { site: &self.site, compilers: &self.compilers, project, sight };
+        self.navigating(navigation::look(&checker, symbol, aspect)).await
     }
 
     async fn refactor(&self, sight: &VisibleFiles, refactoring: &Refactoring) -> Result<Rewrite, String> {
         let project = &self.project(&sight.tree);
-        navigation::refactor(&Checker { site: &self.site, compilers: &self.compilers, project, sight }, refactoring)
-            .await
+        let checker = Checker { site: &self.site, compilers: &self.compilers, project, sight };
+        self.navigating(navigation::refactor(&checker, refactoring)).await
     }
 
     async fn map(&self, sight: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry> {

@@ -8,6 +8,7 @@ use forge_host::{Launcher, Program, Role};
 use forge_seam::{Fault, Layout, RepoPath, SandboxNeeds, Toolchain};
 use forge_ts_project::{LAYOUT, Manager, install_for_ci, missing_dependencies};
 use forge_ts_syntax::files;
+use forge_ts_tools::require_node;
 
 use crate::TypeScript;
 
@@ -72,9 +73,8 @@ impl Toolchain for TypeScript {
 }
 
 pub async fn npm_install(launcher: &Launcher, folder: &Path) -> Result<(), Fault> {
-    let failed = |why: String| {
-        Fault::new(format!("`npm install` failed: {why}"), "It needs Node 20.19 or later, and the npm registry.")
-    };
+    require_node(launcher, folder).await?;
+    let failed = |why: String| Fault::new(format!("`npm install` failed: {why}"), "It needs npm and its registry.");
     let npm = Program::new(["npm", "install", "--no-audit", "--no-fund", "--prefer-offline"], folder);
     let done =
         launcher.run(&npm, Duration::from_secs(900), 1 << 16).await.map_err(|error| failed(error.to_string()))?;

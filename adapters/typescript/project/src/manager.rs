@@ -41,6 +41,7 @@ pub fn install_for_ci(root: &Path) -> String {
         "npm" if root.join("package-lock.json").exists() => "npm ci".into(),
         "npm" => "npm install".into(),
         "bun" => "npm install --global bun && bun install --frozen-lockfile".into(),
-        manager => format!("corepack enable && {manager} install --frozen-lockfile"),
+        // Node no longer comes with Corepack.
+        manager => format!("npm install --global corepack && corepack enable && {manager} install --frozen-lockfile"),
     }
 }

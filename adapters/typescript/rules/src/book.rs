@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use forge_seam::{Fault, Level, RuleBook, RuleState, RuleTest, Tree};
-use forge_ts_tools::Site;
+use forge_ts_tools::{Site, require_node};
 
 use crate::catalogue::{Catalogue, read_folder};
 use crate::packages::{has_file, packages_in};
@@ -75,6 +75,7 @@ impl RuleBook for Book {
     }
 
     async fn test(&self, named: &[String]) -> Result<Vec<RuleTest>, Fault> {
+        require_node(&self.site.launcher, &self.site.root).await?;
         let known = &self.catalogue.packs;
         let choose = |name: &String| match known.iter().find(|pack| pack.name == *name) {
             Some(pack) => Ok(pack.clone()),

@@ -3,9 +3,11 @@
 mod context;
 mod helpers;
 mod install;
+mod node;
 mod rpc;
 
 pub use context::{Announce, Site, cores};
 pub use helpers::Helper;
 pub use install::installed_tools;
+pub use node::{require_node, with_node};
 pub use rpc::{Rpc, RpcError, WARM_NODE, from_node};
