@@ -5,15 +5,16 @@ mod adapter;
 mod gate;
 mod generator;
 mod plan;
+mod visit;
 
 use async_trait::async_trait;
 use forge_seam::Slice;
 use include_dir::Dir;
 use serde_json::Value;
 
-pub use acceptance::{Miss, Visit};
 pub use adapter::WebApp;
 pub use plan::{Planned, is_name};
+pub use visit::{Miss, Visit};
 
 /// One kind of application. See docs/adapters.md.
 #[async_trait]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use forge_seam::shell::Word;
 use forge_seam::{Digest, Fault, GateOptions, RepoPath};
-use forge_ts_project::Step;
+use forge_ts_project::{Source, Step};
 use forge_ts_tools::{Helper, Rpc, Site, require_node};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -57,7 +57,7 @@ impl TypeScript {
         let program = find_browser()?;
         let modules = forge_ts_tools::installed_tools(&site, &[("playwright-core", PLAYWRIGHT)]).await?;
         let words = [modules.join("playwright-core"), program].map(|path| Word::literal(path.to_string_lossy()));
-        let step = Step::of(&RepoPath::root(), &["node"], String::new());
+        let step = Step::of(&RepoPath::root(), &["node"], Source::Forge);
         let rpc = Rpc::helper(&site, &step, "node", Helper::Browser, &words)
             .map_err(|error| Fault::new(format!("the browser did not start: {}", error.0), "Run the gate again."))?;
         let name = format!(

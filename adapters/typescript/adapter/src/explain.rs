@@ -14,7 +14,11 @@ pub fn facts(site: &Site, project: &Project, tree: &Arc<Tree>) -> Vec<Detected> 
         facts.push(fact("workspace", count(project.packages.len() - 1, "package"), "each has a package.json"));
     }
     let before = preparations(site, project, &Job::on(tree.clone(), Reach::Everything));
-    facts.extend(before.iter().map(|preparation| fact("prepare", preparation.step.to_string(), &preparation.step.why)));
+    facts.extend(
+        before
+            .iter()
+            .map(|preparation| fact("prepare", preparation.step.to_string(), &preparation.step.source.to_string())),
+    );
     for check in OWN_CHECKS {
         if project.steps(check).next().is_none() {
             facts.push(fact(check.as_str(), "none".into(), project.why_absent(check)));
@@ -29,7 +33,7 @@ pub fn facts(site: &Site, project: &Project, tree: &Arc<Tree>) -> Vec<Detected> 
             facts.push(fact(
                 check.as_str(),
                 format!("{step}{}", version.unwrap_or_default()),
-                &format!("{}{when}", step.why),
+                &format!("{}{when}", step.source),
             ));
         }
     }

@@ -144,15 +144,11 @@ impl TypeScriptGate {
             Tool::Eslint => self.linters.run(site, step, job).await,
             tool if tool.names_its_tests() && job.reach >= Reach::Likely => self.runners.run(site, step, job).await,
             // The native compiler's whole run is a quick look.
-            Tool::TscLike
-                if step.words[0].value == "tsgo"
-                    && job.reach == Reach::Users
-                    && job.edited.iter().any(files::is_typescript) =>
-            {
+            Tool::Tsgo if job.reach == Reach::Users && job.edited.iter().any(files::is_typescript) => {
                 self.compilers.check_cold(step, job).await
             }
             _ if job.reach.is_quick() => Ok(Outcome::skipped("it has no fast path")),
-            Tool::TscLike => self.compilers.check_cold(step, job).await,
+            Tool::TscLike | Tool::Tsgo => self.compilers.check_cold(step, job).await,
             Tool::SvelteCheck => svelte_check(site, step).await,
             Tool::AstroCheck => astro_check(site, step).await,
             Tool::Oxlint | Tool::Biome(_) => annotating(site, step).await,

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use forge_seam::{CheckName, Finding, Job, RepoPath};
 use forge_ts_syntax::LARGEST_SOURCE;
-use forge_ts_syntax::files::{is_built, is_declaration, is_foreign, is_typescript};
+use forge_ts_syntax::files::{is_declaration, is_handwritten, is_typescript};
 use forge_ts_tools::Site;
 
 /// A file that is not edited needs no look from forge, so only the tools set its limit.
@@ -17,7 +17,7 @@ pub struct Oversize(OnceLock<Vec<RepoPath>>);
 impl Oversize {
     pub fn finding(&self, site: &Site, job: &Job, check: CheckName) -> Option<Finding> {
         let size = |path: &RepoPath| {
-            let is_own = is_typescript(path) && !is_declaration(path) && !is_foreign(path) && !is_built(path);
+            let is_own = is_typescript(path) && !is_declaration(path) && is_handwritten(path);
             is_own.then(|| path.on_disk(&site.root).metadata().ok()).flatten().map_or(0, |found| found.len())
         };
         let large =

@@ -93,12 +93,12 @@ fn sandbox_needs(root: &Path) -> SandboxNeeds {
         dependency_caches: &[".cache", ".tmp", ".vite", ".vite-temp", ".astro"],
         self_writing_packages: &["vitest/dist"],
         home_caches: &[".cache", ".npm", "Library/Caches"],
-        package_cache: match Manager::of(root).to_string().as_str() {
-            "pnpm" if cfg!(target_os = "macos") => "Library/pnpm/store",
-            "pnpm" => ".local/share/pnpm/store",
-            "yarn" => ".yarn/berry",
-            "bun" => ".bun/install/cache",
-            _ => ".npm",
+        package_cache: match Manager::of(root) {
+            Manager::Pnpm if cfg!(target_os = "macos") => "Library/pnpm/store",
+            Manager::Pnpm => ".local/share/pnpm/store",
+            Manager::Yarn => ".yarn/berry",
+            Manager::Bun => ".bun/install/cache",
+            Manager::Npm => ".npm",
         },
         install_env: store.iter().flat_map(|store| names.map(|name| (name.to_owned(), store.clone()))).collect(),
     }

@@ -2,7 +2,7 @@
 
 use forge_host::{Ending, plain};
 use forge_seam::{CheckName, Fault, Finding, Job, Outcome, RepoPath, count};
-use forge_ts_project::{Project, Step, Tool, installed};
+use forge_ts_project::{Project, Source, Step, Tool, installed};
 use forge_ts_syntax::files::under_judgement;
 use forge_ts_tools::Site;
 
@@ -58,7 +58,7 @@ pub async fn changed_files(site: &Site, project: &Project, job: &Job) -> Result<
     let names: Vec<String> = files.iter().map(|path| format!("./{path}")).collect();
     let argv: Vec<&str> =
         ["prettier", "--ignore-unknown"].into_iter().chain(names.iter().map(String::as_str)).collect();
-    let outcome = listed_by(site, &Step::of(&RepoPath::root(), &argv, String::new())).await?;
+    let outcome = listed_by(site, &Step::of(&RepoPath::root(), &argv, Source::Forge)).await?;
     Ok(Outcome::judged(
         format!("{}, Prettier", count(files.len(), "file")),
         outcome.findings().iter().filter(|f| f.path.is_some()).cloned().collect(),

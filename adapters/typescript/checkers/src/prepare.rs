@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use forge_seam::{CheckName, Digest, Job, Outcome, RepoPath, Status, Tree};
-use forge_ts_project::{Package, Project, Step, installed, version_of};
+use forge_ts_project::{Package, Project, Source, Step, installed, version_of};
 use forge_ts_tools::Site;
 use serde_json::Value;
 
@@ -96,8 +96,8 @@ fn generators(site: &Site, package: &Package, job: &Job) -> Vec<Preparation> {
     let is_used = |name: &str, since| {
         package.manifest.depends_on(name) && installed(&dir, name).is_some_and(|folder| version_of(&folder) >= since)
     };
-    let generator = |&(name, _, argv, output): &(&str, _, &[&str], &str)| Preparation {
-        step: Step::of(&package.dir, argv, format!("{name} generates types")),
+    let generator = |&(name, _, argv, output): &Generator| Preparation {
+        step: Step::of(&package.dir, argv, Source::Framework(name)),
         owner: CheckName::Types,
         inputs: names(&job.tree),
         is_current: dir.join(output).exists() && job.base.as_ref().is_none_or(|base| names(base) == names(&job.tree)),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use forge_seam::{RepoPath, VisibleFiles};
 use forge_ts_checkers::{Compilers, Extent, Opened};
-use forge_ts_project::{Project, Step, TsConfig, TscCommand};
+use forge_ts_project::{Project, Source, Step, TsConfig, TscCommand};
 use forge_ts_syntax::files::{is_foreign, is_javascript, is_source};
 use forge_ts_syntax::{Scopes, parse_json};
 use forge_ts_tools::{RpcError, Site};
@@ -76,7 +76,7 @@ impl Checker<'_> {
             more_files: strays,
         };
         let configs = Arc::new(vec![TsConfig::load(&self.site.root, &self.sight.tree, config)]);
-        let step = Step::of(&config.parent(), &["tsc"], String::new());
+        let step = Step::of(&config.parent(), &["tsc"], Source::Forge);
         self.compilers.open(&step, command, configs, &self.sight.tree).await.map_err(failed)
     }
 

@@ -8,6 +8,7 @@ mod manifest;
 mod members;
 mod plan;
 mod script;
+mod source;
 mod step;
 mod tool;
 mod tsc_command;
@@ -24,6 +25,7 @@ pub use manager::{Manager, install_for_ci, install_hint};
 pub use manifest::Manifest;
 pub use members::member_patterns;
 pub use plan::{Planned, Role};
+pub use source::Source;
 pub use step::Step;
 pub use tool::Tool;
 pub use tsc_command::TscCommand;
@@ -99,7 +101,7 @@ impl Project {
             configured_preparation: options
                 .prepare
                 .iter()
-                .flat_map(|line| Unfolder::unfold_line(&packages, line, "`prepare` in the settings"))
+                .flat_map(|line| Unfolder::unfold_line(&packages, line, &Source::PrepareSetting))
                 .collect(),
             switched_off: options
                 .commands
@@ -127,7 +129,7 @@ impl Project {
     /// Each tsconfig that the types check uses, with the options of its command line, and the step that uses it.
     pub fn tsconfigs(&self, root: &Path, tree: &Tree) -> Vec<(&Step, TsConfig)> {
         let configs_of = |step: &Step| match step.tool {
-            Tool::Tsc | Tool::TscLike => step.compiler_configs(root, tree).1.to_vec(),
+            tool if tool.is_compiler() => step.compiler_configs(root, tree).1.to_vec(),
             Tool::SvelteCheck | Tool::AstroCheck => {
                 let named =
                     step.dir.join(step.value_of(&["--tsconfig"]).unwrap_or(".")).and_then(|path| config_at(path, tree));

@@ -5,6 +5,7 @@ use std::path::Path;
 use forge_seam::{CheckName, GateOptions, RepoPath, Tree};
 
 use crate::script::Unfolder;
+use crate::source::Source;
 use crate::{Package, Step, Tool, TsConfig, installed, version_of};
 
 /// For each check, the scripts that may stand for it. The first that a package has is taken.
@@ -112,7 +113,7 @@ impl Planner<'_> {
 
         for (&check, line) in &options.commands {
             plan.0.retain(|planned| planned.check != check);
-            let steps = Unfolder::unfold_line(self.packages, line, &format!("`checks.{check}` in the settings"));
+            let steps = Unfolder::unfold_line(self.packages, line, &Source::CheckSetting(check));
             let mut own = Plan::default();
             self.add_script(&mut own, check, steps);
             own.0.into_iter().for_each(|planned| plan.0.push(Planned { check, ..planned }));
@@ -158,7 +159,7 @@ impl Planner<'_> {
             }
             match step.tool {
                 // It may need what the steps before it have built.
-                Tool::Opaque(_) if !leads => plan.add(check, step, Role::Checks),
+                tool if tool.is_opaque() && !leads => plan.add(check, step, Role::Checks),
                 tool => {
                     plan.add(tool.check().unwrap_or(check), step, if tool == Tool::Other { role } else { Role::Checks })
                 }
@@ -178,18 +179,18 @@ impl Planner<'_> {
             let is_it = |path: &&&RepoPath| {
                 prefixes.iter().any(|prefix| path.name().starts_with(prefix)) && path.parent() == package.dir
             };
-            inside.iter().find(is_it).map(|path| format!("{path} exists"))
+            inside.iter().find(is_it).map(|path| Source::Config((*path).clone()))
         };
-        let uses = |name: &str| (package.manifest.depends_on(name)).then(|| format!("{name} is a dependency"));
+        let uses = |name| package.manifest.depends_on(name).then_some(Source::Dependency(name));
         let tests = || {
             inside
                 .iter()
                 .filter(|path| forge_ts_syntax::files::is_test(path) && forge_ts_syntax::files::is_source(path))
         };
-        let with_tests = |why: Option<String>| why.filter(|_| tests().next().is_some());
-        let tests_import = |module: &str| {
+        let with_tests = |source: Option<Source>| source.filter(|_| tests().next().is_some());
+        let tests_import = |module: &'static str| {
             let found = tests().take(5).find(|path| self.tree.text(path).is_some_and(|text| text.contains(module)));
-            found.map(|path| format!("{path} uses {module}"))
+            found.map(|path| Source::Import { test: (*path).clone(), module })
         };
         let reads_eslintrc =
             installed(&package.dir.on_disk(self.root), "eslint").is_some_and(|folder| version_of(&folder).0 < 9);
@@ -216,9 +217,9 @@ impl Planner<'_> {
             (CheckName::Tests, &["bun", "test"], tests_import("bun:test")),
             (CheckName::Tests, &["node", "--test"], tests_import("node:test")),
         ];
-        for (check, argv, why) in candidates {
-            if let Some(why) = why.filter(|_| wanted(check) && !plan.has(check)) {
-                plan.add(check, Step::of(&package.dir, argv, why), Role::Checks);
+        for (check, argv, source) in candidates {
+            if let Some(source) = source.filter(|_| wanted(check) && !plan.has(check)) {
+                plan.add(check, Step::of(&package.dir, argv, source), Role::Checks);
             }
         }
     }

@@ -7,6 +7,7 @@ use forge_seam::shell::{self, Word};
 use regex::Regex;
 
 use crate::invocation::Invocation;
+use crate::source::Source;
 use crate::{Package, Step, Tool};
 
 /// Deeper than this, scripts are calling each other in a circle.
@@ -42,10 +43,10 @@ impl<'a> Unfolder<'a> {
     }
 
     /// The steps of a command line that runs in the root.
-    pub fn unfold_line(packages: &'a [Package], line: &str, why: &str) -> Vec<Step> {
+    pub fn unfold_line(packages: &'a [Package], line: &str, source: &Source) -> Vec<Step> {
         let mut unfolder = Self { packages, steps: Vec::new() };
         unfolder.line(Context::at(&packages[0]), line);
-        unfolder.steps.into_iter().map(|step| Step { why: why.to_owned(), ..step }).collect()
+        unfolder.steps.into_iter().map(|step| Step { source: source.clone(), ..step }).collect()
     }
 
     fn script_with_hooks(&mut self, outer: &Context<'a>, package: &'a Package, name: &str, arguments: &[Word]) {
@@ -118,14 +119,15 @@ impl<'a> Unfolder<'a> {
 
     fn push(&mut self, context: &Context, words: Vec<Word>, tool: Tool) {
         let manifest = &context.package.manifest;
-        let why = format!("the `{}` script in {}", context.script, context.package.dir.child("package.json"));
+        let source =
+            Source::Script { name: context.script.clone(), manifest: context.package.dir.child("package.json") };
         let script_env = [
             ("npm_lifecycle_event", &context.script),
             ("npm_package_name", &manifest.name),
             ("npm_package_version", &manifest.version),
         ];
         let script_env = script_env.map(|(name, value)| (name.to_owned(), value.clone())).to_vec();
-        self.steps.push(Step { env: context.env.clone(), script_env, tool, ..Step::new(&context.dir, words, why) });
+        self.steps.push(Step { env: context.env.clone(), script_env, tool, ..Step::new(&context.dir, words, source) });
     }
 }
 

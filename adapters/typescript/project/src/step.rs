@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use forge_seam::shell::{self, Word};
 use forge_seam::{CheckName, RepoPath, Tree};
 
+use crate::source::Source;
 use crate::{Tool, TsConfig, TscCommand};
 
 #[derive(Clone)]
@@ -18,8 +19,7 @@ pub struct Step {
     pub script_env: Vec<(String, String)>,
     pub words: Vec<Word>,
     pub tool: Tool,
-    /// How forge came by it.
-    pub why: String,
+    pub source: Source,
     /// Read once, since a plan lasts only as long as the configs stay the same.
     pub configs: OnceLock<CompilerConfigs>,
 }
@@ -28,20 +28,20 @@ pub struct Step {
 type CompilerConfigs = (Option<TscCommand>, Arc<Vec<TsConfig>>);
 
 impl Step {
-    pub fn new(dir: &RepoPath, words: Vec<Word>, why: String) -> Self {
+    pub fn new(dir: &RepoPath, words: Vec<Word>, source: Source) -> Self {
         Self {
             dir: dir.clone(),
             env: Vec::new(),
             script_env: Vec::new(),
             tool: Tool::of(&words),
             words,
-            why,
+            source,
             configs: OnceLock::new(),
         }
     }
 
-    pub fn of(dir: &RepoPath, argv: &[&str], why: String) -> Self {
-        Self::new(dir, argv.iter().copied().map(Word::literal).collect(), why)
+    pub fn of(dir: &RepoPath, argv: &[&str], source: Source) -> Self {
+        Self::new(dir, argv.iter().copied().map(Word::literal).collect(), source)
     }
 
     /// Equal for steps that do the same.

@@ -8,6 +8,8 @@ pub enum Tool {
     Tsc,
     /// Takes tsc's arguments and prints as it does, but cannot be kept warm.
     TscLike,
+    /// The same, and quick enough to be run whole after each edit.
+    Tsgo,
     SvelteCheck,
     AstroCheck,
     Eslint,
@@ -21,6 +23,8 @@ pub enum Tool {
     BunTest,
     /// A checker of which only the exit code is understood.
     Opaque(CheckName),
+    /// An opaque linter that has to be told where to keep its cache.
+    Xo,
     /// Anything else, such as a build or a clean-up.
     Other,
 }
@@ -29,10 +33,7 @@ pub enum Tool {
 const WRAPPERS: &[&str] = &["c8", "nyc", "dotenv", "dotenvx", "env-cmd", "xvfb-run"];
 const OPAQUE: &[(CheckName, &[&str])] = &[
     (CheckName::Types, &["tsd", "attw", "tstyche", "flow"]),
-    (
-        CheckName::Lint,
-        &["xo", "standard", "ts-standard", "stylelint", "tslint", "knip", "publint", "markdownlint", "cspell"],
-    ),
+    (CheckName::Lint, &["standard", "ts-standard", "stylelint", "tslint", "knip", "publint", "markdownlint", "cspell"]),
     (CheckName::Tests, &["mocha", "ava", "tap", "uvu", "jasmine", "karma", "playwright", "cypress", "borp"]),
     (CheckName::Format, &["dprint"]),
 ];
@@ -42,7 +43,9 @@ impl Tool {
         let argv: Vec<&str> = words.iter().map(|word| word.value.as_str()).collect();
         match argv.as_slice() {
             ["tsc", ..] => Self::Tsc,
-            ["vue-tsc" | "tsgo" | "tspc", ..] => Self::TscLike,
+            ["vue-tsc" | "tspc", ..] => Self::TscLike,
+            ["tsgo", ..] => Self::Tsgo,
+            ["xo", ..] => Self::Xo,
             ["svelte-check", ..] => Self::SvelteCheck,
             ["astro", "check", ..] => Self::AstroCheck,
             ["eslint", ..] => Self::Eslint,
@@ -77,13 +80,23 @@ impl Tool {
 
     pub fn check(self) -> Option<CheckName> {
         match self {
-            Self::Tsc | Self::TscLike | Self::SvelteCheck | Self::AstroCheck => Some(CheckName::Types),
-            Self::Eslint | Self::Oxlint => Some(CheckName::Lint),
+            Self::Tsc | Self::TscLike | Self::Tsgo | Self::SvelteCheck | Self::AstroCheck => Some(CheckName::Types),
+            Self::Eslint | Self::Oxlint | Self::Xo => Some(CheckName::Lint),
             Self::Prettier | Self::Oxfmt => Some(CheckName::Format),
             Self::Vitest | Self::Jest | Self::NodeTest | Self::BunTest => Some(CheckName::Tests),
             Self::Biome(check) | Self::Opaque(check) => Some(check),
             Self::Other => None,
         }
+    }
+
+    /// Whether it takes tsc's arguments, and prints as tsc does.
+    pub fn is_compiler(self) -> bool {
+        matches!(self, Self::Tsc | Self::TscLike | Self::Tsgo)
+    }
+
+    /// Whether it is a checker of which only the exit code is understood.
+    pub fn is_opaque(self) -> bool {
+        matches!(self, Self::Opaque(_) | Self::Xo)
     }
 
     /// Whether it says which tests it ran.
@@ -94,7 +107,7 @@ impl Tool {
     /// The npm package that provides it.
     pub fn package(self) -> Option<&'static str> {
         match self {
-            Self::Tsc | Self::TscLike => Some("typescript"),
+            Self::Tsc | Self::TscLike | Self::Tsgo => Some("typescript"),
             Self::SvelteCheck => Some("svelte-check"),
             Self::AstroCheck => Some("astro"),
             Self::Eslint => Some("eslint"),
@@ -104,7 +117,7 @@ impl Tool {
             Self::Oxfmt => Some("oxfmt"),
             Self::Vitest => Some("vitest"),
             Self::Jest => Some("jest"),
-            Self::NodeTest | Self::BunTest | Self::Opaque(_) | Self::Other => None,
+            Self::NodeTest | Self::BunTest | Self::Opaque(_) | Self::Xo | Self::Other => None,
         }
     }
 }

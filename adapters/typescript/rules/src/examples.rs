@@ -15,12 +15,12 @@ use crate::selection::Active;
 /// What is wrong with each example that fails.
 pub async fn faults(site: &Site, pack: &Arc<Pack>, index: usize) -> Result<Vec<String>, Fault> {
     let (rule, mut faults) = (&pack.rules()[index], Vec::new());
-    for (kind, examples) in [("bad", &rule.bad), ("good", &rule.good)] {
+    for (kind, must_match, examples) in [("bad", true, &rule.bad), ("good", false, &rule.good)] {
         for (example, number) in examples.iter().zip(1..) {
-            let fault = match (kind, trips(site, pack, index, example).await?) {
+            let fault = match (must_match, trips(site, pack, index, example).await?) {
                 (_, Err(why)) => why,
-                ("bad", Ok(None)) => "is not found".into(),
-                ("good", Ok(Some(place))) => format!("is found, at {place}"),
+                (true, Ok(None)) => "is not found".into(),
+                (false, Ok(Some(place))) => format!("is found, at {place}"),
                 _ => continue,
             };
             faults.push(format!("{kind} example {number} {fault}"));

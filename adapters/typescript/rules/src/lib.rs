@@ -26,7 +26,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use forge_seam::{ChangeKind, Digest, Excuse, Fault, Finding, Job, Outcome, RepoPath, Tree, count, which_are_new};
-use forge_ts_syntax::files::{is_built, is_foreign, under_judgement};
+use forge_ts_syntax::files::{is_handwritten, under_judgement};
 use forge_ts_tools::Site;
 
 pub use book::Book;
@@ -142,10 +142,10 @@ fn files_for(bench: &Bench, site: &Site, job: &Job) -> Vec<RepoPath> {
     let is_wide = |change: forge_seam::Change| change.kind == ChangeKind::Deleted || !selection::is_code(&change.path);
     let is_shaken =
         !job.reach.is_quick() && job.base.iter().flat_map(|base| job.tree.visible_changes_since(base)).any(is_wide);
-    let is_own = |path: &RepoPath| !is_foreign(path) && !is_built(path);
+
     let is_wanted = |path: &&RepoPath| match changed.contains(*path) || site.options.shows_old_findings {
-        true => is_own(path) && bench.is_looked_at(path, false),
-        false => is_shaken && is_own(path) && bench.is_looked_at(path, true),
+        true => is_handwritten(path) && bench.is_looked_at(path, false),
+        false => is_shaken && is_handwritten(path) && bench.is_looked_at(path, true),
     };
     job.tree.paths().filter(is_wanted).cloned().collect()
 }

@@ -88,9 +88,14 @@ pub fn is_foreign(path: &RepoPath) -> bool {
 }
 
 /// What a bundler or a package manager wrote, and someone has committed.
-pub fn is_built(path: &RepoPath) -> bool {
+fn is_built(path: &RepoPath) -> bool {
     path.parent().parts().any(|part| ["node_modules", "bower_components", "dist", "vendors"].contains(&part))
         || path.name().split('.').skip(1).any(|word| word == "bundle")
+}
+
+/// Whether the project's own people wrote it.
+pub fn is_handwritten(path: &RepoPath) -> bool {
+    !is_foreign(path) && !is_built(path)
 }
 
 /// The files that forge's additions look at: those that are new or changed, or all if there is no base.

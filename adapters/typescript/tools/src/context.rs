@@ -9,7 +9,7 @@ use forge_host::{Ending, Finished, Launcher, Program};
 use forge_seam::shell::{self, Word};
 use forge_seam::{Fault, GateOptions, RepoPath};
 use forge_ts_graph::Graph;
-use forge_ts_project::{Step, install_hint};
+use forge_ts_project::{Step, Tool, install_hint};
 use tempfile::TempDir;
 
 use crate::helpers::{self, Helper};
@@ -100,7 +100,7 @@ impl Site {
         };
         let mut program = program.with_env("PATH", path.to_string_lossy());
         // xo takes a node_modules that is read-only, as in the sandbox, for a reason to write in the home folder.
-        if step.words.first().is_some_and(|word| word.value == "xo") {
+        if step.tool == Tool::Xo {
             program = program.with_env("CACHE_DIR", self.root.join("node_modules/.cache").to_string_lossy());
         }
         step.script_env.iter().fold(program, |program, (name, value)| program.with_env(name, value))

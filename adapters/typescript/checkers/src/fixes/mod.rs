@@ -64,7 +64,7 @@ impl Fixer {
                     .formatters
                     .format(site, job, step, path, text)
                     .await
-                    .map(|formatted| (formatted, vec!["formatted it".into()]));
+                    .map(|formatted| (formatted, vec!["reformatted the code".into()]));
             }
             let mark = &whole[..whole.len() - text.len()];
             fixes.extend(mended.filter(|(mended, _)| mended != text).map(|(mended, done)| Fix {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use forge_seam::{CheckName, Job, RepoPath};
-use forge_ts_project::{Step, Tool};
+use forge_ts_project::{Source, Step, Tool};
 use forge_ts_tools::{Helper, Rpc, Site, WARM_NODE};
 use serde_json::json;
 
@@ -22,7 +22,7 @@ impl Formatters {
         path: &RepoPath,
         text: &str,
     ) -> Option<String> {
-        let floor = Step::of(&RepoPath::root(), &["prettier"], String::new());
+        let floor = Step::of(&RepoPath::root(), &["prettier"], Source::Forge);
         let step = step.unwrap_or(&floor);
         let run = async |text: &str| match step.tool {
             Tool::Prettier => {
@@ -69,6 +69,6 @@ pub async fn in_the_lab(
     let tree = Arc::new(job.tree.with([(path.clone(), Some((job.tree.entries().get(path)?.kind, text.into())))]));
     let folder = job.scratch.as_ref()?.lay_out(&tree).await.ok()?;
     let site = site.moved_to((*folder).as_ref());
-    site.run(&Step::of(&step.dir, &argv, String::new()), &[&site.absolute(path)]).await.ok()?;
+    site.run(&Step::of(&step.dir, &argv, Source::Forge), &[&site.absolute(path)]).await.ok()?;
     std::fs::read_to_string(site.absolute(path)).ok()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use forge_seam::{Fault, Finding, Job, Outcome, Reach, RepoPath, count};
 use forge_ts_project::{
-    Project, STRICT_FAMILY, Step, Tool, TsConfig, TscCommand, installed, nearest_config, version_of,
+    Project, STRICT_FAMILY, Source, Step, Tool, TsConfig, TscCommand, installed, nearest_config, version_of,
 };
 use forge_ts_syntax::files::{is_test_support, is_typescript, under_judgement};
 use forge_ts_tools::Site;
@@ -79,8 +79,12 @@ pub async fn strict_types(site: &Site, compilers: &Compilers, project: &Project,
         }
         let more_files = batch.files.iter().filter(|file| !batch.config.lists(file)).cloned().collect();
         let command = TscCommand { configs: vec![batch.config.path.clone()], builds: false, overrides, more_files };
-        let compiler = if batch.step.tool == Tool::TscLike { batch.step.words[0].value.as_str() } else { "tsc" };
-        let step = Step::of(&batch.config.path.parent(), &[compiler, "-p", batch.config.path.name()], String::new());
+        let compiler = if matches!(batch.step.tool, Tool::TscLike | Tool::Tsgo) {
+            batch.step.words[0].value.as_str()
+        } else {
+            "tsc"
+        };
+        let step = Step::of(&batch.config.path.parent(), &[compiler, "-p", batch.config.path.name()], Source::Forge);
         let named = Job { edited: batch.files.clone(), ..Job::on(job.tree.clone(), Reach::Named) };
         let outcome = compilers.check_with(&step, command, &named).await?;
         let counts = |finding: &&Finding| {

@@ -42,23 +42,35 @@ const LAX_WHEN_ON: &[&str] = &[
 /// Stricter than the default when they are set to false.
 const STRICT_WHEN_OFF: &[&str] = &["allowUnreachableCode", "allowUnusedLabels"];
 
-/// The ways in which a config is strict, each as the words for losing it.
-fn strictness(config: &TsConfig, major: u32) -> Vec<String> {
+/// An option at its strict value.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Strict {
+    option: &'static str,
+    is_on: bool,
+}
+
+impl Strict {
+    fn lost(&self) -> String {
+        format!("`{}` is now {}", self.option, if self.is_on { "off" } else { "on" })
+    }
+}
+
+fn strictness(config: &TsConfig, major: u32) -> Vec<Strict> {
     let family = STRICT_FAMILY.iter().filter(|name| config.is_strict_in(name, major));
     let on = family
         .chain(STRICT_WHEN_ON.iter().filter(|name| config.is_on(name)))
-        .map(|name| format!("`{name}` is now off"));
+        .map(|option| Strict { option, is_on: true });
     let lax = LAX_WHEN_ON
         .iter()
         .filter(|name| !config.is_on(name))
         .chain(STRICT_WHEN_OFF.iter().filter(|name| config.switch(name) == Some(false)));
-    on.chain(lax.map(|name| format!("`{name}` is now on"))).collect()
+    on.chain(lax.map(|option| Strict { option, is_on: false })).collect()
 }
 
 pub fn compare(change: &Change, reading: &mut Reading) {
     let root = &change.site.root;
     let major = installed(root, "typescript").map_or(5, |folder| version_of(&folder).0);
-    let configs_of = |side: &Side| -> Vec<(TsConfig, Vec<String>)> {
+    let configs_of = |side: &Side| -> Vec<(TsConfig, Vec<Strict>)> {
         side.project()
             .tsconfigs(root, &side.tree)
             .into_iter()
@@ -102,10 +114,11 @@ pub fn compare(change: &Change, reading: &mut Reading) {
             .iter()
             .flat_map(|(_, strict)| strict)
             .filter(|way| path == moved && !after.iter().any(|(_, strict)| strict.contains(way)));
-        let mut lost: Vec<&str> = lost.map(String::as_str).collect();
+        let mut lost: Vec<&Strict> = lost.collect();
         lost.sort_unstable();
         lost.dedup();
         if !lost.is_empty() {
+            let lost: Vec<String> = lost.into_iter().map(Strict::lost).collect();
             losses.entry((culprit(), format!("{} for", lost.join(", ")))).or_default().push(moved);
         }
     }

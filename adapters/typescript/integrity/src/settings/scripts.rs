@@ -70,7 +70,7 @@ fn manifest_of(change: &Change, step: &Step) -> RepoPath {
     let mut manifests = step.dir.ancestors().map(|folder| folder.child("package.json"));
     manifests
         .find(|path| change.touches(path))
-        .or_else(|| change.files.iter().map(|file| file.path()).find(|path| step.why.contains(path.as_str())).cloned())
+        .or_else(|| step.source.file().filter(|path| change.touches(path)).cloned())
         .unwrap_or_else(|| step.dir.child("package.json"))
 }
 
@@ -120,14 +120,15 @@ pub fn compare(change: &Change, reading: &mut Reading) {
 /// How `candidates` fall short of `step`, unless one of them is as good.
 fn loss(check: CheckName, step: &Step, candidates: &[&Step], tests_are_named: bool) -> Option<String> {
     let gone = Some(format!("The {check} check no longer runs `{step}`, or no longer fails when that does."));
-    if matches!(step.tool, Tool::Opaque(_) | Tool::Other) {
+    if step.tool.is_opaque() || step.tool == Tool::Other {
         let is_same =
             |other: &&Step| other.words.iter().map(|word| &word.value).eq(step.words.iter().map(|word| &word.value));
         return gone.filter(|_| !candidates.iter().any(is_same));
     }
     let is_kin = |other: &&&Step| {
         other.tool == step.tool
-            || matches!((step.tool, other.tool), (Tool::Tsc, Tool::TscLike | Tool::SvelteCheck | Tool::AstroCheck))
+            || (step.tool.is_compiler() && matches!(other.tool, Tool::TscLike | Tool::Tsgo))
+            || matches!((step.tool, other.tool), (Tool::Tsc, Tool::SvelteCheck | Tool::AstroCheck))
     };
     let kin: Vec<&&Step> = candidates.iter().filter(is_kin).collect();
     if kin.is_empty() {
@@ -135,7 +136,7 @@ fn loss(check: CheckName, step: &Step, candidates: &[&Step], tests_are_named: bo
         return gone.filter(|_| !(step.tool.names_its_tests() && tests_are_named));
     }
     // The compiler's flags are options, and are compared as such.
-    if matches!(step.tool, Tool::Tsc | Tool::TscLike) {
+    if step.tool.is_compiler() {
         return None;
     }
     let occurrences =

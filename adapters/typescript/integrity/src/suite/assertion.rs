@@ -70,6 +70,7 @@ pub struct Assertion {
     pub place: (u32, u32),
     /// Its source, on one line.
     pub text: String,
+    pub is_clipped: bool,
     /// Such as `not` and `rejects`.
     modifiers: Vec<String>,
     matcher: String,
@@ -219,9 +220,11 @@ pub fn assertion_at(reducer: Reducer, node: NodeId, top: NodeId) -> Option<Asser
     guards.extend((is_async && is_dropped(scopes, node)).then_some(Guard { kind: GuardKind::NotAwaited, on: 0 }));
     guards.extend(swallows.then_some(Guard { kind: GuardKind::Caught, on: 0 }));
     let text = scopes.source(node).split_whitespace().collect::<Vec<_>>().join(" ");
+    let is_clipped = text.len() > 100;
     Some(Assertion {
         place: scopes.place(node),
-        text: if text.len() > 100 { format!("{}…", &text[..text.floor_char_boundary(99)]) } else { text },
+        is_clipped,
+        text: if is_clipped { format!("{}…", &text[..text.floor_char_boundary(99)]) } else { text },
         modifiers: words.into_iter().map(str::to_owned).collect(),
         matcher: matcher.to_owned(),
         subject: reducer.reduce(&subject),

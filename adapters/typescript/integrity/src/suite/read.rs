@@ -383,7 +383,7 @@ fn assertions_in(scopes: &Scopes, reducer: Reducer, steps: &[NodeId], claimed: &
 /// Saying the same thing twice in a row checks it once.
 fn without_echoes(mut found: Vec<Assertion>) -> Vec<Assertion> {
     found.dedup_by(|again, first| {
-        let repeats = again.text == first.text && !again.text.ends_with('…') && again.place.0 == first.place.0 + 1;
+        let repeats = again.text == first.text && !again.is_clipped && again.place.0 == first.place.0 + 1;
         first.place = if repeats { again.place } else { first.place };
         repeats
     });

@@ -5,7 +5,7 @@ use forge_ts_syntax::files::is_declaration;
 use oxc::ast::{AstKind, AstType};
 use oxc::semantic::NodeId;
 
-use super::kind::Kind;
+use super::kind::{Kind, Shim};
 
 /// The language's own types. Adding to one changes what every use of it is checked against.
 const BUILT_IN: &[&str] = &[
@@ -48,22 +48,20 @@ pub fn at(scopes: &Scopes, node: NodeId) -> Option<Kind> {
         || !name.contains(char::is_lowercase)
     {
         true => Kind::Ambient(name.to_owned()),
-        false => Kind::Shim(format!("`declare` says that `{name}` exists, but does not make it so")),
+        false => Kind::Shim(Shim::Value(name.to_owned())),
     };
     match scopes.kind(node) {
         AstKind::TSExternalModuleDeclaration(module) => Some(match module.id.value.as_str()? {
             name if name.contains('*') && !name.contains(['.', '?']) => {
-                Kind::Shim(format!("`declare module \"{name}\"` makes any such import compile"))
+                Kind::Shim(Shim::WildcardModule(name.to_owned()))
             }
-            name if module.body.is_none() && !name.contains('*') => {
-                Kind::Shim(format!("`declare module \"{name}\"` makes all of that module `any`"))
-            }
+            name if module.body.is_none() && !name.contains('*') => Kind::Shim(Shim::UntypedModule(name.to_owned())),
             name => Kind::Ambient(name.to_owned()),
         }),
         AstKind::TSInterfaceDeclaration(interface)
             if BUILT_IN.contains(&interface.id.name.as_str()) && is_global(node) =>
         {
-            Some(Kind::Shim(format!("this changes the built-in type `{}` everywhere", interface.id.name)))
+            Some(Kind::Shim(Shim::BuiltInType(interface.id.name.to_string())))
         }
         AstKind::TSPropertySignature(property) if is_ambient(scopes.parent(scopes.parent(node))) => {
             Some(Kind::Ambient(property.key.static_name()?.display().to_string()))

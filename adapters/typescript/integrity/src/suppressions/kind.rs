@@ -12,8 +12,30 @@ pub enum Kind {
     Cast,
     /// A signature that promises what the body does not check.
     EmptyPromise,
-    Shim(String),
+    Shim(Shim),
     /// A name that is declared without code. It counts only if the base had an error about it.
     Ambient(String),
     UnderTest,
+}
+
+/// A declaration that makes code compile without anything behind it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Shim {
+    /// `declare const`, or `declare function`.
+    Value(String),
+    WildcardModule(String),
+    /// `declare module` without a body.
+    UntypedModule(String),
+    BuiltInType(String),
+}
+
+impl Shim {
+    pub fn message(&self) -> String {
+        match self {
+            Self::Value(name) => format!("`declare` says that `{name}` exists, but does not make it so."),
+            Self::WildcardModule(name) => format!("`declare module \"{name}\"` makes any such import compile."),
+            Self::UntypedModule(name) => format!("`declare module \"{name}\"` makes all of that module `any`."),
+            Self::BuiltInType(name) => format!("This changes the built-in type `{name}` everywhere."),
+        }
+    }
 }

@@ -20,7 +20,7 @@ use crate::change::{Change, FileChange, Side};
 use crate::doubt::{Doubt, Reading, weakening};
 use crate::suite::Untouched;
 use find::{Hatch, hatches_in, statements_in};
-use kind::Kind;
+use kind::{Kind, Shim};
 
 /// A hatch, with where its file is now.
 type Placed<'a> = (&'a FileChange, Hatch);
@@ -161,9 +161,8 @@ fn describe(
             return None;
         }
         Kind::Suppression(directive) => ("suppression", format!("`{directive}` switches a check off.")),
-        Kind::Shim(why) if !is_free || !why.contains("exists") => {
-            ("ambient-shim", format!("{}{}.", why[..1].to_uppercase(), &why[1..]))
-        }
+        Kind::Shim(Shim::Value(_)) if is_free => return None,
+        Kind::Shim(shim) => ("ambient-shim", shim.message()),
         Kind::Ambient(name) => ("ambient-shim", format!("Declaring `{name}` hides an error.")),
         _ if is_free => return None,
         Kind::UnderTest
@@ -183,7 +182,7 @@ fn describe(
         ),
         Kind::ForcedCast => ("unsafe-cast", "This cast would accept any value. Narrow the type instead.".into()),
         Kind::Cast => ("unsafe-cast", "This cast hides an error. Narrow the type instead.".into()),
-        Kind::EmptyPromise | Kind::Shim(_) => {
+        Kind::EmptyPromise => {
             ("unchecked-signature", "This signature promises a type that its body is not held to.".into())
         }
     })
