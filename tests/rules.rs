@@ -137,7 +137,7 @@ fn profiles_and_overrides_choose_rules_and_a_change_cannot_loosen_them() {
     }
     let repo = repo.sh("git checkout -q forge.toml").swap(("rules/rules.yaml", "pay#charge", "pay#other"));
     assert_eq!(repo.gate(ONLY_RULES).exits(1).errors(), ["integrity/rule-pack rules/rules.yaml:null"]);
-    repo.forge(&["rules", "test"]).exits(1).says(&["rules/needs-key: bad example 1 is not found"]);
+    repo.forge(&["rules", "test"]).exits(1).says(&["rules/needs-key: bad example 1 does not match"]);
 }
 
 #[test]
@@ -179,7 +179,7 @@ fn an_eslint_plugin_runs_in_the_gate_and_one_that_fails_is_no_verdict() {
         "throw new Error('no');".into(),
     ] {
         std::fs::write(repo.root.join("node_modules/eslint-plugin-react/main.js"), broken).unwrap();
-        repo.gate(ONLY_RULES).exits(3).says(&["Mend the plugin"]);
+        repo.gate(ONLY_RULES).exits(3).says(&["Fix the plugin"]);
     }
     repo.commit().gate(ONLY_RULES).exits(3);
 }

@@ -1,13 +1,13 @@
 //! Using an entity's page as a person would.
 
-use forge_webapp::{Miss, Planned, Visit};
+use forge_webapp::{BrowserSession, Failure, Planned};
 use heck::ToKebabCase;
 use serde_json::{Map, Value, json};
 
 use crate::entity::{Entity, Kind, Screen, route};
 
 struct Page<'a> {
-    visit: &'a Visit,
+    visit: &'a BrowserSession,
     entity: &'a Entity,
     key: String,
     route: String,
@@ -16,7 +16,11 @@ struct Page<'a> {
 }
 
 /// It leaves a row made from the first examples, for later slices to belong to.
-pub async fn accept(visit: &Visit, slice: &Planned<'_, Entity>, earlier: &[Planned<'_, Entity>]) -> Result<(), Miss> {
+pub async fn accept(
+    visit: &BrowserSession,
+    slice: &Planned<'_, Entity>,
+    earlier: &[Planned<'_, Entity>],
+) -> Result<(), Failure> {
     let mut page = Page {
         visit,
         entity: &slice.parts,
@@ -61,7 +65,7 @@ impl Page<'_> {
         format!("{}[data-id={}]", self.part("row"), json!(id))
     }
 
-    async fn request(&self, method: &str, path: &str, data: Value) -> Result<(u16, String), Miss> {
+    async fn request(&self, method: &str, path: &str, data: Value) -> Result<(u16, String), Failure> {
         let mut request = json!({"method": method, "path": path});
         (!data.is_null()).then(|| request["data"] = data);
         self.visit.step("request", request, &format!("{method} {path}")).await
@@ -79,9 +83,9 @@ impl Page<'_> {
         self.values(example).enumerate().map(|(at, (name, value))| (key(at, name), value.clone())).collect()
     }
 
-    async fn reach(&self) -> Result<(), Miss> {
+    async fn reach(&self) -> Result<(), Failure> {
         self.visit.open(Some("/")).await?;
-        let unreachable = |miss: Miss| Miss {
+        let unreachable = |miss: Failure| Failure {
             code: "unreachable",
             message: format!("Its page cannot be reached from the navigation. {}", miss.message),
         };
@@ -89,14 +93,14 @@ impl Page<'_> {
         self.visit.wait(&self.part("list"), "attached").await.map_err(unreachable)
     }
 
-    async fn reload(&self) -> Result<Vec<String>, Miss> {
+    async fn reload(&self) -> Result<Vec<String>, Failure> {
         self.visit.open(None).await?;
         self.visit.wait(&self.part("list"), "attached").await?;
         Ok(self.visit.read(&self.part("row")).await?.into_iter().filter_map(|row| row.id).collect())
     }
 
     /// Gives what the page says against it, if anything.
-    async fn submit(&self, values: Vec<(&String, String)>) -> Result<Option<String>, Miss> {
+    async fn submit(&self, values: Vec<(&String, String)>) -> Result<Option<String>, Failure> {
         for (name, value) in values {
             let selector = self.part(&format!("field-{name}"));
             self.visit
@@ -112,8 +116,8 @@ impl Page<'_> {
     }
 
     /// Waits until `awaited` has gone or an error is shown.
-    async fn objection(&self, awaited: &str) -> Result<Option<String>, Miss> {
-        let stuck = |_| Miss {
+    async fn objection(&self, awaited: &str) -> Result<Option<String>, Failure> {
+        let stuck = |_| Failure {
             code: "no-response",
             message: format!("{awaited} did not go away, and no {} was shown.", self.part("error")),
         };
@@ -126,9 +130,9 @@ impl Page<'_> {
         Ok((!errors.is_empty()).then(|| errors.join(" ")))
     }
 
-    async fn save(&self, example: usize, doing: &str) -> Result<(), Miss> {
+    async fn save(&self, example: usize, doing: &str) -> Result<(), Failure> {
         let refusal = self.submit(self.values(example).map(|(name, value)| (name, typed(value))).collect()).await?;
-        Miss::unless(refusal.is_none(), "refused", || {
+        Failure::unless(refusal.is_none(), "refused", || {
             format!(
                 "{doing} {} is valid by the plan, but was refused: {}",
                 json!(self.body(example)),
@@ -138,7 +142,7 @@ impl Page<'_> {
     }
 
     /// The server must refuse by itself, whatever the form does.
-    async fn refuse_invalid_input(&self) -> Result<(), Miss> {
+    async fn refuse_invalid_input(&self) -> Result<(), Failure> {
         let of_fields = self
             .entity
             .fields
@@ -151,7 +155,7 @@ impl Page<'_> {
             let mut body = self.body(0);
             body[&name] = value.clone();
             let (status, _) = self.request("POST", &self.route, body.into()).await?;
-            Miss::unless((400..500).contains(&status), "invalid-accepted", || {
+            Failure::unless((400..500).contains(&status), "invalid-accepted", || {
                 format!("POST {} with {name} = {value} must be refused with 4xx, but gave {status}.", self.route)
             })?;
         }
@@ -163,14 +167,14 @@ impl Page<'_> {
                 .values(0)
                 .map(|(name, value)| (name, if *name == field.name { String::new() } else { typed(value) }));
             let refusal = self.submit(values.collect()).await?;
-            Miss::unless(refusal.is_some(), "invalid-accepted", || {
+            Failure::unless(refusal.is_some(), "invalid-accepted", || {
                 format!("The form closed with `{}` empty, and showed no error.", field.name)
             })?;
             self.visit.screenshot(&format!("{}-refusal", self.key)).await;
             self.visit.click(&self.part("cancel")).await?;
             // Chromium logs each refused request.
-            let complaint = self.visit.complaints().await.into_iter().find(|line| !line.contains("status of 4"));
-            Miss::unless(complaint.is_none(), "console", || {
+            let complaint = self.visit.console_errors().await.into_iter().find(|line| !line.contains("status of 4"));
+            Failure::unless(complaint.is_none(), "console", || {
                 format!("The browser's console is not clean: {}", complaint.unwrap_or_default())
             })?;
         }
@@ -178,23 +182,23 @@ impl Page<'_> {
     }
 
     /// Gives the new row's id.
-    async fn create(&self) -> Result<String, Miss> {
+    async fn create(&self) -> Result<String, Failure> {
         let before = self.reload().await?;
         self.visit.click(&self.part("create")).await?;
         self.save(0, "Creating").await?;
         let new = self.reload().await?.into_iter().find(|id| !before.contains(id));
-        let id = new.ok_or(Miss {
+        let id = new.ok_or(Failure {
             code: "not-persisted",
             message: "The form closed, but after a reload the list has no new row.".into(),
         })?;
         self.expect_stored(&id, 0).await.map(|()| id)
     }
 
-    async fn expect_stored(&self, id: &str, example: usize) -> Result<(), Miss> {
+    async fn expect_stored(&self, id: &str, example: usize) -> Result<(), Failure> {
         let shown: String = self.visit.read(&self.row(id)).await?.into_iter().map(|row| row.text).collect();
         for field in self.entity.fields.iter().filter(|field| field.kind == Kind::Text).take(1) {
             let wanted = typed(&field.examples[example]);
-            Miss::unless(shown.to_lowercase().contains(&wanted.to_lowercase()), "not-persisted", || {
+            Failure::unless(shown.to_lowercase().contains(&wanted.to_lowercase()), "not-persisted", || {
                 format!("After a reload, the row does not show the saved {}, `{wanted}`.", field.name)
             })?;
         }
@@ -219,28 +223,28 @@ impl Page<'_> {
             let found: String = self.visit.read(&selector).await?.into_iter().map(|field| field.value).collect();
             let is_same = found.eq_ignore_ascii_case(&typed(wanted))
                 || wanted.as_f64().is_some_and(|number| found.parse() == Ok(number));
-            Miss::unless(is_same, "not-persisted", || {
+            Failure::unless(is_same, "not-persisted", || {
                 format!("`{name}` was saved as {wanted}, but after a reload the form has `{found}`.")
             })?;
         }
         self.visit.click(&self.part("cancel")).await
     }
 
-    async fn update(&self, id: &str) -> Result<(), Miss> {
+    async fn update(&self, id: &str) -> Result<(), Failure> {
         self.visit.click(&format!("{} {}", self.row(id), self.part("row-edit"))).await?;
         self.save(1, "Changing it to").await?;
         self.reload().await?;
         self.expect_stored(id, 1).await
     }
 
-    async fn delete(&self, id: &str) -> Result<(), Miss> {
+    async fn delete(&self, id: &str) -> Result<(), Failure> {
         self.visit.click(&format!("{} {}", self.row(id), self.part("row-delete"))).await?;
         self.visit.click(&self.part("confirm-delete")).await?;
         let refusal = self.objection(&self.row(id)).await?;
-        Miss::unless(refusal.is_none(), "refused", || {
+        Failure::unless(refusal.is_none(), "refused", || {
             format!("Deleting a row that nothing refers to was refused: {}", refusal.unwrap_or_default())
         })?;
-        Miss::unless(!self.reload().await?.iter().any(|other| other == id), "not-persisted", || {
+        Failure::unless(!self.reload().await?.iter().any(|other| other == id), "not-persisted", || {
             "A deleted row is back after a reload.".into()
         })
     }

@@ -5,7 +5,7 @@ mod entity;
 
 use async_trait::async_trait;
 use forge_seam::Slice;
-use forge_webapp::{Blueprint, Miss, Planned, Visit};
+use forge_webapp::{Blueprint, BrowserSession, Failure, Planned};
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
@@ -62,7 +62,11 @@ impl Blueprint for Fullstack {
         json!({"DATA_DIR": data_folder, "DATABASE_URL": "", "HOST": "127.0.0.1"})
     }
 
-    async fn accept(visit: &Visit, slice: &Planned<Entity>, earlier: &[Planned<Entity>]) -> Result<(), Miss> {
+    async fn accept(
+        visit: &BrowserSession,
+        slice: &Planned<Entity>,
+        earlier: &[Planned<Entity>],
+    ) -> Result<(), Failure> {
         acceptance::accept(visit, slice, earlier).await
     }
 }

@@ -1,6 +1,6 @@
 //! Playing a scene on a fixed clock and seed, so that only an input can make two plays differ.
 
-use forge_webapp::{Miss, Planned, Visit};
+use forge_webapp::{BrowserSession, Failure, Planned};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -18,7 +18,12 @@ struct Played {
     frames: Vec<String>,
 }
 
-async fn play(visit: &Visit, scene: &str, before: Option<&str>, input: Option<&str>) -> Result<Played, Miss> {
+async fn play(
+    visit: &BrowserSession,
+    scene: &str,
+    before: Option<&str>,
+    input: Option<&str>,
+) -> Result<Played, Failure> {
     visit.open(Some("/")).await?;
     let function =
         PROBE.split_once("export default").map_or(PROBE, |(_, function)| function).trim_end().trim_end_matches(';');
@@ -27,17 +32,17 @@ async fn play(visit: &Visit, scene: &str, before: Option<&str>, input: Option<&s
 }
 
 pub async fn accept(
-    visit: &Visit,
+    visit: &BrowserSession,
     slice: &Planned<'_, Mechanic>,
     earlier: &[Planned<'_, Mechanic>],
-) -> Result<(), Miss> {
+) -> Result<(), Failure> {
     let Mechanic { scene, controls, .. } = &slice.parts;
     let idle = play(visit, scene, None, None).await?;
-    Miss::unless(idle.is_known && idle.is_listed, "unreachable", || {
+    Failure::unless(idle.is_known && idle.is_listed, "unreachable", || {
         format!("The scene {scene} is not in the game's menu.")
     })?;
-    Miss::unless(idle.is_active, "no-boot", || format!("The scene {scene} stops as soon as it has started."))?;
-    Miss::unless(idle.colours > 1, "blank", || format!("The scene {scene} draws nothing."))?;
+    Failure::unless(idle.is_active, "no-boot", || format!("The scene {scene} stops as soon as it has started."))?;
+    Failure::unless(idle.colours > 1, "blank", || format!("The scene {scene} draws nothing."))?;
     let in_scene = earlier.iter().map(|other| &other.parts).filter(|other| other.scene == *scene);
     let inputs: Vec<&str> =
         in_scene.flat_map(|other| &other.controls).chain(controls).map(|control| control.input.as_str()).collect();
@@ -49,7 +54,7 @@ pub async fn accept(
             responds = responds
                 || play(visit, scene, before, None).await?.frames != play(visit, scene, before, input).await?.frames;
         }
-        Miss::unless(responds, "no-response", || {
+        Failure::unless(responds, "no-response", || {
             format!("In the scene {scene}, {} ({}) does not change the picture.", control.input, control.action)
         })?;
     }

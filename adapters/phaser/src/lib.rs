@@ -4,7 +4,7 @@ mod acceptance;
 
 use async_trait::async_trait;
 use forge_seam::Slice;
-use forge_webapp::{Blueprint, Miss, Planned, Visit, is_name};
+use forge_webapp::{Blueprint, BrowserSession, Failure, Planned, is_name};
 use include_dir::{Dir, include_dir};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -98,7 +98,11 @@ impl Blueprint for Phaser {
         json!({})
     }
 
-    async fn accept(visit: &Visit, slice: &Planned<Mechanic>, earlier: &[Planned<Mechanic>]) -> Result<(), Miss> {
+    async fn accept(
+        visit: &BrowserSession,
+        slice: &Planned<Mechanic>,
+        earlier: &[Planned<Mechanic>],
+    ) -> Result<(), Failure> {
         acceptance::accept(visit, slice, earlier).await
     }
 }

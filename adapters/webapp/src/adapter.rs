@@ -35,7 +35,7 @@ impl<B: Blueprint> WebApp<B> {
 }
 
 fn not_generated(slice: &Slice) -> impl Fn(String) -> Fault {
-    |why| Fault::new(format!("cannot generate {}: {why}", slice.id), "Mend that, and run `forge build`.")
+    |why| Fault::new(format!("cannot generate {}: {why}", slice.id), "Fix that, and run `forge build`.")
 }
 
 impl<B: Blueprint> StackAdapter for WebApp<B> {

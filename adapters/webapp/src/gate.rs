@@ -53,7 +53,7 @@ impl<B: Blueprint> StackGate for AcceptingGate<B> {
                 Outcome::absent("it is switched off")
             }
             CheckName::Acceptance => {
-                acceptance::judge::<B>(&self.typescript, &self.root, &self.options, &job.tree).await.into()
+                acceptance::check::<B>(&self.typescript, &self.root, &self.options, &job.tree).await.into()
             }
             _ => self.inner.run(check, job).await,
         }

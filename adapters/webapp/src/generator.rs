@@ -77,12 +77,13 @@ impl Generator {
         for step in self.steps()? {
             match step {
                 Step::Create { create, .. } if create.on_disk(root).exists() => {
-                    return Err(format!("{create} is in its way"));
+                    return Err(format!("{create} already exists"));
                 }
                 Step::Create { create, from } => write(&create, None, &self.render(&from)?)?,
                 Step::Insert { insert, into, before } => {
                     let text = std::fs::read_to_string(into.on_disk(root)).unwrap_or_default();
-                    let marker = text.find(&before).ok_or_else(|| format!("{into} has lost the comment `{before}`"))?;
+                    let marker =
+                        text.find(&before).ok_or_else(|| format!("{into} is missing the comment `{before}`"))?;
                     let (head, tail) = text.split_at(text[..marker].rfind('\n').map_or(0, |at| at + 1));
                     write(&into, Some(&text), &format!("{head}{insert}\n{tail}"))?;
                 }

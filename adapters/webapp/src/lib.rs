@@ -5,7 +5,7 @@ mod adapter;
 mod gate;
 mod generator;
 mod plan;
-mod visit;
+mod session;
 
 use async_trait::async_trait;
 use forge_seam::Slice;
@@ -14,7 +14,7 @@ use serde_json::Value;
 
 pub use adapter::WebApp;
 pub use plan::{Planned, is_name};
-pub use visit::{Miss, Visit};
+pub use session::{BrowserSession, Failure};
 
 /// One kind of application. See docs/adapters.md.
 #[async_trait]
@@ -49,5 +49,9 @@ pub trait Blueprint: Send + Sync + 'static {
     fn environment(data_folder: &str) -> Value;
 
     /// Tries one slice out. The earlier ones have just passed, in the same application.
-    async fn accept(visit: &Visit, slice: &Planned<Self::Parts>, earlier: &[Planned<Self::Parts>]) -> Result<(), Miss>;
+    async fn accept(
+        session: &BrowserSession,
+        slice: &Planned<Self::Parts>,
+        earlier: &[Planned<Self::Parts>],
+    ) -> Result<(), Failure>;
 }

@@ -47,7 +47,7 @@ pub fn read<B: Blueprint>(product: &Product) -> Result<Vec<Planned<'_, B::Parts>
         };
         let Some(next) = open.iter().position(|one| unmet(one).is_none()) else {
             let need = unmet(first).unwrap_or_default();
-            return Err(format!("{} needs `{need}`, which is no slice, or which needs it in turn", first.slice.id));
+            return Err(format!("{} needs `{need}`, which is not a slice or depends on it in turn", first.slice.id));
         };
         let next = open.remove(next);
         faults.extend(B::faults(&next, &ordered).into_iter().map(|fault| format!("{}: {fault}", next.slice.id)));

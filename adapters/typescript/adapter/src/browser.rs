@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use forge_seam::shell::Word;
 use forge_seam::{Digest, Fault, GateOptions, RepoPath};
 use forge_ts_project::{Source, Step};
-use forge_ts_tools::{Helper, Rpc, Site, require_node};
+use forge_ts_tools::{Context, Helper, Rpc, require_node};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -21,9 +21,9 @@ const SECONDS_TO_BOOT: u32 = 120;
 /// Dropping it ends both.
 pub struct Browser {
     rpc: Rpc,
-    scratch: TempDir,
+    temp: TempDir,
     /// Where the screenshots are kept.
-    pub album: PathBuf,
+    pub screenshots: PathBuf,
 }
 
 #[derive(Deserialize)]
@@ -52,30 +52,30 @@ pub fn find_browser() -> Result<PathBuf, Fault> {
 impl TypeScript {
     /// Fails if there is no browser to be had.
     pub async fn browser(&self, root: &Path, options: GateOptions) -> Result<Browser, Fault> {
-        let site = Site::new(root, &self.launcher, options, &self.cache, self.announce);
-        require_node(&site.launcher, root).await?;
+        let cx = Context::new(root, &self.launcher, options, &self.cache, self.announce);
+        require_node(&cx.launcher, root).await?;
         let program = find_browser()?;
-        let modules = forge_ts_tools::installed_tools(&site, &[("playwright-core", PLAYWRIGHT)]).await?;
+        let modules = forge_ts_tools::installed_tools(&cx, &[("playwright-core", PLAYWRIGHT)]).await?;
         let words = [modules.join("playwright-core"), program].map(|path| Word::literal(path.to_string_lossy()));
         let step = Step::of(&RepoPath::root(), &["node"], Source::Forge);
-        let rpc = Rpc::helper(&site, &step, "node", Helper::Browser, &words)
+        let rpc = Rpc::helper(&cx, &step, "node", Helper::Browser, &words)
             .map_err(|error| Fault::new(format!("the browser did not start: {}", error.0), "Run the gate again."))?;
         let name = format!(
             "{}-{:.8}",
             root.file_name().unwrap_or_default().display(),
             Digest::of(root.as_os_str().as_encoded_bytes()).to_string()
         );
-        Ok(Browser { rpc, scratch: site.scratch()?, album: self.cache.join("screenshots").join(name) })
+        Ok(Browser { rpc, temp: cx.temp_dir()?, screenshots: self.cache.join("screenshots").join(name) })
     }
 }
 
 impl Browser {
     /// An empty folder for the application's data.
     pub fn data_folder(&self) -> String {
-        self.scratch.path().join("data").display().to_string()
+        self.temp.path().join("data").display().to_string()
     }
 
-    /// Runs `npm start` with a free `PORT`, and says whether that came to answer. `script` runs first in every page.
+    /// Runs `npm start` with a free `PORT`, and says whether a server came up there. `script` runs first in every page.
     pub async fn boot(&self, env: Value, script: &str) -> Result<bool, Fault> {
         let request = json!({"command": "npm start", "env": env, "script": script, "seconds": SECONDS_TO_BOOT});
         let failed =
@@ -83,7 +83,7 @@ impl Browser {
         self.rpc.call("boot", request).await.map_err(|error| failed(forge_host::clip(&error.0, 600)))
     }
 
-    /// See `helpers/browser.mts` for the methods. An error is the first line of Playwright's.
+    /// See `helpers/browser.ts` for the methods. An error is the first line of Playwright's.
     pub async fn call<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, String> {
         self.rpc.call(method, params).await.map_err(|error| error.0.lines().next().unwrap_or_default().to_owned())
     }
@@ -94,7 +94,7 @@ impl Browser {
 
     /// The sandbox cannot write where they are kept.
     pub async fn screenshot(&self, name: &str) -> Option<PathBuf> {
-        let [taken, kept] = [self.scratch.path(), &self.album].map(|folder| folder.join(format!("{name}.png")));
+        let [taken, kept] = [self.temp.path(), &self.screenshots].map(|folder| folder.join(format!("{name}.png")));
         self.call::<()>("screenshot", json!({"path": taken})).await.ok()?;
         forge_host::write_private(&kept, &std::fs::read(taken).ok()?).ok().map(|()| kept)
     }

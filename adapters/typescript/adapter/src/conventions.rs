@@ -47,13 +47,13 @@ impl ConventionProvider for Conventions {
             } else {
                 "js"
             };
-            lines.push(format!("Relative imports need their ending, as in `./a.{ending}`."));
+            lines.push(format!("Relative imports need a file extension, as in `./a.{ending}`."));
         }
         if is_on("verbatimModuleSyntax") {
             lines.push("Import types with `import type`.".into());
         }
         lines.push(
-            "Do not use `any`, casts, `!` or suppression comments to quiet the compiler: narrow the type instead."
+            "Do not use `any`, casts, `!` or suppression comments to silence the compiler: narrow the type instead."
                 .into(),
         );
         lines.extend(forge_ts_rules::conventions(root, rules));

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use forge_seam::{Detected, Job, Reach, Tree, count};
 use forge_ts_checkers::preparations;
 use forge_ts_project::{Manager, Manifest, OWN_CHECKS, Project, Role, installed};
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 
-pub fn facts(site: &Site, project: &Project, tree: &Arc<Tree>) -> Vec<Detected> {
+pub fn facts(cx: &Context, project: &Project, tree: &Arc<Tree>) -> Vec<Detected> {
     let fact = |topic: &str, found: String, why: &str| Detected { topic: topic.into(), found, why: why.into() };
-    let mut facts = vec![fact("manager", Manager::of(&site.root).to_string(), "by package.json and the lockfile")];
+    let mut facts = vec![fact("manager", Manager::of(&cx.root).to_string(), "by package.json and the lockfile")];
     if project.packages.len() > 1 {
         facts.push(fact("workspace", count(project.packages.len() - 1, "package"), "each has a package.json"));
     }
-    let before = preparations(site, project, &Job::on(tree.clone(), Reach::Everything));
+    let before = preparations(cx, project, &Job::on(tree.clone(), Reach::Everything));
     facts.extend(
         before
             .iter()
@@ -25,7 +25,7 @@ pub fn facts(site: &Site, project: &Project, tree: &Arc<Tree>) -> Vec<Detected> 
         }
         for planned in project.steps(check) {
             let step = &planned.step;
-            let version = step.tool.package().map(|name| match installed(&step.dir.on_disk(&site.root), name) {
+            let version = step.tool.package().map(|name| match installed(&step.dir.on_disk(&cx.root), name) {
                 Some(folder) => format!(" ({name} {})", Manifest::on_disk(&folder).version),
                 None => format!(" ({name} is not in node_modules)"),
             });

@@ -8,14 +8,14 @@ use forge_seam::{
     Outcome, Reach, Refactoring, RepoPath, Rewrite, StackGate, Status, Symbol, Tree, VisibleFiles,
 };
 use forge_ts_checkers::{
-    Compilers, Fixer, Linters, Preparer, Runners, annotating, astro_check, floor, format, run_for_exit_code,
+    Compilers, Fixer, Linters, Preparer, Runners, astro_check, floor, format, run_for_exit_code, run_with_annotations,
     svelte_check,
 };
 use forge_ts_navigation::{self as navigation, Checker};
 use forge_ts_project::{OWN_CHECKS, Project, Role, Step, Tool, missing_dependencies};
 use forge_ts_rules::Rules;
 use forge_ts_syntax::files;
-use forge_ts_tools::{Site, with_node};
+use forge_ts_tools::{Context, with_node};
 
 use crate::explain;
 use crate::oversize::Oversize;
@@ -24,7 +24,7 @@ const ADDITIONS: [CheckName; 5] =
     [CheckName::Types, CheckName::Lint, CheckName::Rules, CheckName::Integrity, CheckName::Format];
 
 pub struct TypeScriptGate {
-    site: Arc<Site>,
+    cx: Arc<Context>,
     compilers: Compilers,
     linters: Linters,
     runners: Runners,
@@ -37,11 +37,11 @@ pub struct TypeScriptGate {
 }
 
 impl TypeScriptGate {
-    pub fn new(site: Site) -> Self {
-        let site = Arc::new(site);
+    pub fn new(cx: Context) -> Self {
+        let cx = Arc::new(cx);
         Self {
-            compilers: Compilers::new(site.clone()),
-            site,
+            compilers: Compilers::new(cx.clone()),
+            cx,
             linters: Linters::default(),
             runners: Runners::default(),
             preparer: Preparer::default(),
@@ -59,12 +59,12 @@ impl TypeScriptGate {
         }
         let inputs = Project::inputs_of(tree);
         let same = known.take().filter(|(_, earlier, _)| *earlier == inputs).map(|(.., project)| project);
-        let project = same.unwrap_or_else(|| Arc::new(Project::read(&self.site.root, tree, &self.site.options)));
+        let project = same.unwrap_or_else(|| Arc::new(Project::read(&self.cx.root, tree, &self.cx.options)));
         known.insert((tree.id(), inputs, project)).2.clone()
     }
 
     async fn run_check(&self, check: Check, job: &Job) -> Outcome {
-        if let Some(finding) = self.oversize.finding(&self.site, job, check.name) {
+        if let Some(finding) = self.oversize.finding(&self.cx, job, check.name) {
             let project = self.project(&job.tree);
             return match check.origin {
                 Origin::Addition => Outcome::skipped("a file is too large"),
@@ -75,16 +75,16 @@ impl TypeScriptGate {
             };
         }
         if check.name == CheckName::Rules {
-            return self.rules.judge(&self.site, job).await.into();
+            return self.rules.check(&self.cx, job).await.into();
         }
         let project = self.project(&job.tree);
-        if let Some(budget) = self.site.options.proof.filter(|_| check.name == CheckName::Proof) {
-            return forge_ts_proof::judge(&self.site, &project, job, budget).await.into();
+        if let Some(budget) = self.cx.options.proof.filter(|_| check.name == CheckName::Proof) {
+            return forge_ts_proof::check(&self.cx, &project, job, budget).await.into();
         }
         if check.name == CheckName::Integrity {
-            return forge_ts_integrity::judge(&self.site, &project, job).await;
+            return forge_ts_integrity::check(&self.cx, &project, job).await;
         }
-        match (project.fault.clone().or_else(|| missing_dependencies(&self.site.root)), check.origin) {
+        match (project.fault.clone().or_else(|| missing_dependencies(&self.cx.root)), check.origin) {
             (Some(fault), Origin::Project) => Outcome::NoVerdict(fault),
             (Some(fault), Origin::Addition) => Outcome::skipped(fault.cause),
             (None, Origin::Project) => self.run_own(check.name, &project, job).await,
@@ -102,7 +102,7 @@ impl TypeScriptGate {
                 return outcome;
             }
         }
-        match self.preparer.ensure(&self.site, project, job, check).await {
+        match self.preparer.ensure(&self.cx, project, job, check).await {
             // The compiler usually says better why a build failed.
             Some(failure) if check == CheckName::Types => self.run_steps(check, project, job).await.merge(failure),
             Some(failure) => failure,
@@ -112,8 +112,8 @@ impl TypeScriptGate {
 
     async fn run_steps(&self, check: CheckName, project: &Project, job: &Job) -> Outcome {
         let mut merged = Outcome::absent(project.why_absent(check));
-        let can_measure = || project.steps(check).any(|planned| planned.step.tool.names_its_tests());
-        if check == CheckName::Tests && self.site.options.coverage.is_some() && !can_measure() {
+        let can_measure = || project.steps(check).any(|planned| planned.step.tool.reports_test_names());
+        if check == CheckName::Tests && self.cx.options.coverage.is_some() && !can_measure() {
             let remedy = "Take `coverage` out of forge.toml, and let the test script enforce it.";
             return Outcome::NoVerdict(Fault::new("`coverage` needs Vitest, Jest, node --test or bun test", remedy));
         }
@@ -123,10 +123,12 @@ impl TypeScriptGate {
             let is_covered = merged.tests().iter().any(|test| test.path.within(&step.dir).is_some());
             let is_needed = planned.role != Role::ChecksIfAffected || (affected.contains(&&step.dir) && !is_covered);
             // A runner that names its tests splits them among the shards itself.
-            let is_dealt = check == CheckName::Tests && !step.tool.names_its_tests();
-            let outcome = match self.site.options.shard {
+            let is_sharded_by_step = check == CheckName::Tests && !step.tool.reports_test_names();
+            let outcome = match self.cx.options.shard {
                 _ if !is_needed => continue,
-                Some(shard) if is_dealt && !shard.takes(position) => Outcome::judged("none in this shard", Vec::new()),
+                Some(shard) if is_sharded_by_step && !shard.takes(position) => {
+                    Outcome::judged("none in this shard", Vec::new())
+                }
                 _ => self.run_step(check, step, job).await.into(),
             };
             merged = outcome_after(merged, outcome);
@@ -138,44 +140,44 @@ impl TypeScriptGate {
     }
 
     async fn run_step(&self, check: CheckName, step: &Step, job: &Job) -> Result<Outcome, Fault> {
-        let site = &*self.site;
+        let cx = &*self.cx;
         let mut outcome = match step.tool {
             Tool::Tsc => self.compilers.check(step, job).await,
-            Tool::Eslint => self.linters.run(site, step, job).await,
-            tool if tool.names_its_tests() && job.reach >= Reach::Likely => self.runners.run(site, step, job).await,
-            // The native compiler's whole run is a quick look.
+            Tool::Eslint => self.linters.run(cx, step, job).await,
+            tool if tool.reports_test_names() && job.reach >= Reach::Likely => self.runners.run(cx, step, job).await,
+            // The native compiler is fast enough to run whole after each edit.
             Tool::Tsgo if job.reach == Reach::Users && job.edited.iter().any(files::is_typescript) => {
                 self.compilers.check_cold(step, job).await
             }
             _ if job.reach.is_quick() => Ok(Outcome::skipped("it has no fast path")),
             Tool::TscLike | Tool::Tsgo => self.compilers.check_cold(step, job).await,
-            Tool::SvelteCheck => svelte_check(site, step).await,
-            Tool::AstroCheck => astro_check(site, step).await,
-            Tool::Oxlint | Tool::Biome(_) => annotating(site, step).await,
-            Tool::Prettier | Tool::Oxfmt => format::listed_by(site, step).await,
-            _ => run_for_exit_code(site, check, &step.without(&["--watch", "--fix"], &[])).await,
+            Tool::SvelteCheck => svelte_check(cx, step).await,
+            Tool::AstroCheck => astro_check(cx, step).await,
+            Tool::Oxlint | Tool::Biome(_) => run_with_annotations(cx, step).await,
+            Tool::Prettier | Tool::Oxfmt => format::run_formatter(cx, step).await,
+            _ => run_for_exit_code(cx, check, &step.without(&["--watch", "--fix"], &[])).await,
         }?;
         // A project that lives with warnings does not want to hear of them on every change.
-        let is_news = |finding: &Finding| {
+        let is_relevant = |finding: &Finding| {
             finding.is_error() || finding.path.as_ref().is_some_and(|path| job.edited.contains(path))
         };
-        outcome.findings_mut().into_iter().for_each(|findings| findings.retain(is_news));
+        outcome.findings_mut().into_iter().for_each(|findings| findings.retain(is_relevant));
         Ok(outcome)
     }
 
     async fn navigating<T>(&self, work: impl Future<Output = Result<T, String>>) -> Result<T, String> {
-        with_node(&self.site.launcher, &self.site.root, work).await.map_err(|fault| fault.cause)?
+        with_node(&self.cx.launcher, &self.cx.root, work).await.map_err(|fault| fault.cause)?
     }
 
     async fn run_addition(&self, check: CheckName, project: &Project, job: &Job) -> Result<Outcome, Fault> {
         if job.reach.is_quick() {
             return Ok(Outcome::skipped("it has no fast path"));
         }
-        self.preparer.ensure(&self.site, project, job, check).await;
+        self.preparer.ensure(&self.cx, project, job, check).await;
         match check {
-            CheckName::Types => floor::strict_types(&self.site, &self.compilers, project, job).await,
-            CheckName::Lint => floor::lint(&self.site, job).await,
-            _ => format::changed_files(&self.site, project, job).await,
+            CheckName::Types => floor::strict_types(&self.cx, &self.compilers, project, job).await,
+            CheckName::Lint => floor::lint(&self.cx, job).await,
+            _ => format::changed_files(&self.cx, project, job).await,
         }
     }
 }
@@ -195,32 +197,32 @@ impl StackGate for TypeScriptGate {
         OWN_CHECKS
             .map(Check::own)
             .into_iter()
-            .chain(ADDITIONS.into_iter().chain(self.site.options.proof.map(|_| CheckName::Proof)).map(Check::addition))
+            .chain(ADDITIONS.into_iter().chain(self.cx.options.proof.map(|_| CheckName::Proof)).map(Check::addition))
             .collect()
     }
 
     async fn warm_up(&self, tree: &Arc<Tree>) {
         let project = self.project(tree);
-        let (rules, site, snapshot) = (self.rules.clone(), self.site.clone(), tree.clone());
-        tokio::task::spawn_blocking(move || rules.warm_up(&site, &snapshot));
-        self.site.graph.ask(tree, |_| ()).await;
+        let (rules, cx, snapshot) = (self.rules.clone(), self.cx.clone(), tree.clone());
+        tokio::task::spawn_blocking(move || rules.warm_up(&cx, &snapshot));
+        self.cx.graph.ask(tree, |_| ()).await;
         // In a workspace, which package will be edited is not known yet.
         if let Some(planned) = project.steps(CheckName::Lint).find(|planned| planned.step.tool == Tool::Eslint) {
-            self.linters.warm_up(&self.site, &planned.step, tree).await;
+            self.linters.warm_up(&self.cx, &planned.step, tree).await;
         }
     }
 
     #[tracing::instrument(name = "typescript", level = "debug", skip_all, fields(check = %check.name, origin = ?check.origin, reach = ?job.reach))]
     async fn run(&self, check: Check, job: &Job) -> Outcome {
-        with_node(&self.site.launcher, &self.site.root, self.run_check(check, job)).await.unwrap_or_else(|fault| {
+        with_node(&self.cx.launcher, &self.cx.root, self.run_check(check, job)).await.unwrap_or_else(|fault| {
             // The project's own check of that name reports it.
-            let has_twin = check.origin == Origin::Addition && OWN_CHECKS.contains(&check.name);
-            if has_twin { Outcome::skipped(fault.cause) } else { Outcome::NoVerdict(fault) }
+            let has_own_check = check.origin == Origin::Addition && OWN_CHECKS.contains(&check.name);
+            if has_own_check { Outcome::skipped(fault.cause) } else { Outcome::NoVerdict(fault) }
         })
     }
 
     async fn fixes(&self, job: &Job, errors: &[Finding]) -> Vec<Fix> {
-        self.fixer.fixes(&self.site, &self.project(&job.tree), &self.linters, job, errors).await
+        self.fixer.fixes(&self.cx, &self.project(&job.tree), &self.linters, job, errors).await
     }
 
     fn help(&self, code: &str) -> Option<String> {
@@ -236,25 +238,25 @@ impl StackGate for TypeScriptGate {
     }
 
     fn explain(&self, tree: &Arc<Tree>) -> Vec<Detected> {
-        explain::facts(&self.site, &self.project(tree), tree)
+        explain::facts(&self.cx, &self.project(tree), tree)
     }
 }
 
 #[async_trait]
 impl Navigator for TypeScriptGate {
-    async fn look(&self, sight: &VisibleFiles, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String> {
-        let project = &self.project(&sight.tree);
-        let checker = Checker { site: &self.site, compilers: &self.compilers, project, sight };
-        self.navigating(navigation::look(&checker, symbol, aspect)).await
+    async fn look(&self, visible: &VisibleFiles, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String> {
+        let project = &self.project(&visible.tree);
+        let checker = Checker { cx: &self.cx, compilers: &self.compilers, project, visible };
+        self.navigating(navigation::lookup(&checker, symbol, aspect)).await
     }
 
-    async fn refactor(&self, sight: &VisibleFiles, refactoring: &Refactoring) -> Result<Rewrite, String> {
-        let project = &self.project(&sight.tree);
-        let checker = Checker { site: &self.site, compilers: &self.compilers, project, sight };
+    async fn refactor(&self, visible: &VisibleFiles, refactoring: &Refactoring) -> Result<Rewrite, String> {
+        let project = &self.project(&visible.tree);
+        let checker = Checker { cx: &self.cx, compilers: &self.compilers, project, visible };
         self.navigating(navigation::refactor(&checker, refactoring)).await
     }
 
-    async fn map(&self, sight: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry> {
-        navigation::map(&self.site, sight, focus, most).await
+    async fn map(&self, visible: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry> {
+        navigation::map(&self.cx, visible, focus, most).await
     }
 }

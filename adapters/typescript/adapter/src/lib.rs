@@ -15,7 +15,7 @@ use forge_host::Launcher;
 use forge_seam::{
     ConventionProvider, Fault, GateOptions, RuleBook, RuleSettings, StackAdapter, StackGate, Template, Toolchain,
 };
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 
 pub use browser::{Browser, Element, Logged, find_browser};
 pub use forge_ts_syntax::files::is_test;
@@ -63,12 +63,18 @@ impl StackAdapter for TypeScript {
 
     fn rule_book(&self, root: &Path, rules: &RuleSettings) -> Result<Box<dyn RuleBook>, Fault> {
         let options = GateOptions { rules: rules.clone(), ..GateOptions::default() };
-        Ok(Box::new(forge_ts_rules::Book::open(Site::new(root, &self.launcher, options, &self.cache, self.announce))?))
+        Ok(Box::new(forge_ts_rules::Book::open(Context::new(
+            root,
+            &self.launcher,
+            options,
+            &self.cache,
+            self.announce,
+        ))?))
     }
 
     fn gate(&self, root: &Path, options: GateOptions) -> Arc<dyn StackGate> {
-        let site = Site::new(root, &self.launcher, options, &self.cache, self.announce);
-        Arc::new(gate::TypeScriptGate::new(site))
+        let cx = Context::new(root, &self.launcher, options, &self.cache, self.announce);
+        Arc::new(gate::TypeScriptGate::new(cx))
     }
 
     fn template(&self) -> &dyn Template {

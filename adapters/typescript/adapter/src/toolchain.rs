@@ -74,7 +74,8 @@ impl Toolchain for TypeScript {
 
 pub async fn npm_install(launcher: &Launcher, folder: &Path) -> Result<(), Fault> {
     require_node(launcher, folder).await?;
-    let failed = |why: String| Fault::new(format!("`npm install` failed: {why}"), "It needs npm and its registry.");
+    let failed =
+        |why: String| Fault::new(format!("`npm install` failed: {why}"), "It needs npm and access to its registry.");
     let npm = Program::new(["npm", "install", "--no-audit", "--no-fund", "--prefer-offline"], folder);
     let done =
         launcher.run(&npm, Duration::from_secs(900), 1 << 16).await.map_err(|error| failed(error.to_string()))?;

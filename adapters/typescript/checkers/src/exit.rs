@@ -34,5 +34,5 @@ pub fn crashed(step: &Step, done: &Finished) -> Fault {
         output.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with("at ")).collect();
     let cause =
         format!("`{step}` {} and gave no result:\n{}", done.ending, forge_host::clip(&told.join("\n"), SHOWN_OUTPUT));
-    Fault::new(cause, format!("Run `{step}` in {} and mend what stops it.", step.place()))
+    Fault::new(cause, format!("Run `{step}` in {} and fix the error.", step.place()))
 }

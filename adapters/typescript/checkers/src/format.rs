@@ -3,26 +3,24 @@
 use forge_host::{Ending, plain};
 use forge_seam::{CheckName, Fault, Finding, Job, Outcome, RepoPath, count};
 use forge_ts_project::{Project, Source, Step, Tool, installed};
-use forge_ts_syntax::files::under_judgement;
-use forge_ts_tools::Site;
+use forge_ts_syntax::files::files_to_check;
+use forge_ts_tools::Context;
 
 use crate::exit::{crashed, failure_of};
 
 /// oxfmt follows Prettier, but for its `-c`.
-pub async fn listed_by(site: &Site, step: &Step) -> Result<Outcome, Fault> {
+pub async fn run_formatter(cx: &Context, step: &Step) -> Result<Outcome, Fault> {
     let (name, program) = if step.tool == Tool::Oxfmt { ("oxfmt", "oxfmt") } else { ("Prettier", "prettier") };
     let mut modes = vec!["--write", "-w", "--check", "--list-different", "-l", "--cache"];
     modes.extend((step.tool != Tool::Oxfmt).then_some("-c"));
-    let done = site.run(&step.without(&modes, &["--log-level", "--loglevel"]), &["--list-different"]).await?;
+    let done = cx.run(&step.without(&modes, &["--log-level", "--loglevel"]), &["--list-different"]).await?;
     let unformatted = |path: RepoPath| {
-        let message = format!("{name} would format this file differently. `npx {program} --write {path}` mends that.");
+        let message = format!("{name} would format this file differently. `npx {program} --write {path}` fixes that.");
         Finding::error(CheckName::Format, program, message).in_file(path)
     };
     let listed = plain(&done.stdout);
-    let paths = listed
-        .lines()
-        .filter_map(|line| site.locate(&step.dir, line))
-        .filter(|path| path.on_disk(&site.root).is_file());
+    let paths =
+        listed.lines().filter_map(|line| cx.locate(&step.dir, line)).filter(|path| path.on_disk(&cx.root).is_file());
     let mut findings: Vec<Finding> = paths.map(unformatted).collect();
     match done.ending {
         Ending::Exited(0) => {}
@@ -38,27 +36,27 @@ pub async fn listed_by(site: &Site, step: &Step) -> Result<Outcome, Fault> {
 }
 
 /// In a project that is set up for Prettier but does not check it, changed files are checked all the same.
-pub async fn changed_files(site: &Site, project: &Project, job: &Job) -> Result<Outcome, Fault> {
+pub async fn changed_files(cx: &Context, project: &Project, job: &Job) -> Result<Outcome, Fault> {
     const MOST_FILES: usize = 500;
     let is_config = |path: &RepoPath| {
         path.parent().is_root() && [".prettierrc", "prettier.config."].iter().any(|name| path.name().starts_with(name))
     };
     let is_set_up = job.tree.paths().any(is_config) || !project.packages[0].manifest.json["prettier"].is_null();
     let has_own = project.steps(CheckName::Format).next().is_some() || project.is_switched_off(CheckName::Format);
-    let mut files = under_judgement(job);
+    let mut files = files_to_check(job);
     files.retain(forge_ts_syntax::files::has_code);
     if !is_set_up
         || has_own
         || files.is_empty()
         || files.len() > MOST_FILES
-        || installed(&site.root, "prettier").is_none()
+        || installed(&cx.root, "prettier").is_none()
     {
         return Ok(Outcome::absent("nothing to add"));
     }
     let names: Vec<String> = files.iter().map(|path| format!("./{path}")).collect();
     let argv: Vec<&str> =
         ["prettier", "--ignore-unknown"].into_iter().chain(names.iter().map(String::as_str)).collect();
-    let outcome = listed_by(site, &Step::of(&RepoPath::root(), &argv, Source::Forge)).await?;
+    let outcome = run_formatter(cx, &Step::of(&RepoPath::root(), &argv, Source::Forge)).await?;
     Ok(Outcome::judged(
         format!("{}, Prettier", count(files.len(), "file")),
         outcome.findings().iter().filter(|f| f.path.is_some()).cloned().collect(),

@@ -12,7 +12,7 @@ mod runners;
 mod types;
 
 pub use fixes::Fixer;
-pub use lint::{Linter, Linters, annotating};
+pub use lint::{Linter, Linters, run_with_annotations};
 pub use opaque::run_for_exit_code;
 pub use oxlint::oxlint;
 pub use prepare::{Preparer, preparations};

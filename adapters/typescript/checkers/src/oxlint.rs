@@ -6,7 +6,7 @@ use std::time::Duration;
 use forge_host::Program;
 use forge_seam::{Fault, Finding, RepoPath};
 use forge_ts_project::platform;
-use forge_ts_tools::{Site, installed_tools};
+use forge_ts_tools::{Context, installed_tools};
 use serde_json::{Value, json};
 
 use crate::lint::findings_in;
@@ -23,8 +23,8 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    pub async fn get(site: &Site) -> Result<Self, Fault> {
-        let modules = installed_tools(site, &[("oxlint", OXLINT), ("oxlint-tsgolint", TSGOLINT)]).await?;
+    pub async fn get(cx: &Context) -> Result<Self, Fault> {
+        let modules = installed_tools(cx, &[("oxlint", OXLINT), ("oxlint-tsgolint", TSGOLINT)]).await?;
         let [oxlint, tsgolint] = ["oxlint/bin/oxlint".to_owned(), format!("@oxlint-tsgolint/{}/tsgolint", platform())];
         Ok(Self {
             oxlint: modules.join(oxlint).display().to_string(),
@@ -44,14 +44,14 @@ pub fn failed(tool: &str, why: impl std::fmt::Display) -> Fault {
 
 /// Runs forge's own oxlint on `files` in `folder`, with nothing on but what `settings` names.
 pub async fn oxlint(
-    site: &Site,
+    cx: &Context,
     folder: &Path,
     mut settings: Value,
     files: &[RepoPath],
 ) -> Result<Vec<Finding>, Fault> {
-    let (scratch, tools) = (site.scratch()?, Toolchain::get(site).await?);
+    let (temp, tools) = (cx.temp_dir()?, Toolchain::get(cx).await?);
     settings["categories"] = json!({"correctness": "off"});
-    let config = scratch.path().join("oxlintrc.json");
+    let config = temp.path().join("oxlintrc.json");
     std::fs::write(&config, settings.to_string()).map_err(|error| failed("oxlint", error))?;
     let mut findings = Vec::new();
     for batch in files.chunks(FILES_AT_ONCE) {
@@ -68,8 +68,8 @@ pub async fn oxlint(
             fixed.map(str::to_owned).into_iter().chain(batch.iter().map(|path| format!("./{path}"))),
             folder,
         );
-        let done = site.launcher.run(&program, DEADLINE, 64 << 20).await.map_err(|error| failed("oxlint", error))?;
-        let found = findings_in(site, &RepoPath::root(), &done.stdout);
+        let done = cx.launcher.run(&program, DEADLINE, 64 << 20).await.map_err(|error| failed("oxlint", error))?;
+        let found = findings_in(cx, &RepoPath::root(), &done.stdout);
         if found.is_empty() && !done.succeeded() {
             return Err(failed("oxlint", done.output(600)));
         }

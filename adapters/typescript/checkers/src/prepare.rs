@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use forge_seam::{CheckName, Digest, Job, Outcome, RepoPath, Status, Tree};
 use forge_ts_project::{Package, Project, Source, Step, installed, version_of};
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use serde_json::Value;
 
 use crate::opaque::run_for_exit_code;
@@ -42,9 +42,9 @@ impl Preparer {
     }
 
     /// Brings everything up to date. Gives the failure that belongs to `check`, if there is one.
-    pub async fn ensure(&self, site: &Site, project: &Project, job: &Job, check: CheckName) -> Option<Outcome> {
+    pub async fn ensure(&self, cx: &Context, project: &Project, job: &Job, check: CheckName) -> Option<Outcome> {
         let mut done = self.done.lock().await;
-        for Preparation { step, owner, inputs, is_current } in preparations(site, project, job) {
+        for Preparation { step, owner, inputs, is_current } in preparations(cx, project, job) {
             let name = step.key();
             let known = done.get(&name).filter(|(earlier, _)| *earlier == inputs).map(|(_, outcome)| outcome.clone());
             let outcome = match known {
@@ -53,9 +53,9 @@ impl Preparer {
                 None => {
                     // If this is cancelled, its output is in an unknown state.
                     done.insert(name.clone(), (Digest::of(b"cancelled"), Outcome::skipped("it was cancelled")));
-                    site.note_generated_files();
-                    let outcome = run_for_exit_code(site, owner, &step).await.into();
-                    site.note_generated_files();
+                    cx.note_generated_files();
+                    let outcome = run_for_exit_code(cx, owner, &step).await.into();
+                    cx.note_generated_files();
                     outcome
                 }
             };
@@ -70,14 +70,14 @@ impl Preparer {
     }
 }
 
-pub fn preparations(site: &Site, project: &Project, job: &Job) -> Vec<Preparation> {
+pub fn preparations(cx: &Context, project: &Project, job: &Job) -> Vec<Preparation> {
     let tree = &job.tree;
     let always = |step: &Step, owner| Preparation { step: step.clone(), owner, inputs: tree.id(), is_current: false };
     let mut all: Vec<Preparation> =
         project.configured_preparation.iter().map(|step| always(step, CheckName::Types)).collect();
     if all.is_empty() {
-        all.extend(project.packages.iter().flat_map(|package| generators(site, package, job)));
-        all.extend(project.depended_on().into_iter().flat_map(|package| builds(site, project, package, tree)));
+        all.extend(project.packages.iter().flat_map(|package| generators(cx, package, job)));
+        all.extend(project.depended_on().into_iter().flat_map(|package| builds(cx, project, package, tree)));
     }
     for planned in project.scripted_preparation() {
         if !all.iter().any(|known| known.step.does_the_same_as(&planned.step)) {
@@ -87,8 +87,8 @@ pub fn preparations(site: &Site, project: &Project, job: &Job) -> Vec<Preparatio
     all
 }
 
-fn generators(site: &Site, package: &Package, job: &Job) -> Vec<Preparation> {
-    let dir = package.dir.on_disk(&site.root);
+fn generators(cx: &Context, package: &Package, job: &Job) -> Vec<Preparation> {
+    let dir = package.dir.on_disk(&cx.root);
     // Routes and collections are made of file names.
     let names = |tree: &Tree| {
         Digest::of(tree.paths().filter_map(|path| path.within(&package.dir)).collect::<Vec<_>>().join("\0").as_bytes())
@@ -106,7 +106,7 @@ fn generators(site: &Site, package: &Package, job: &Job) -> Vec<Preparation> {
 }
 
 /// The build of a package whose users see only its output.
-fn builds(site: &Site, project: &Project, package: &Package, tree: &Tree) -> Vec<Preparation> {
+fn builds(cx: &Context, project: &Project, package: &Package, tree: &Tree) -> Vec<Preparation> {
     let json = &package.manifest.json;
     let mut entries = Vec::new();
     ["types", "typings", "main", "module", "exports"].iter().for_each(|field| strings_in(&json[field], &mut entries));
@@ -134,7 +134,7 @@ fn builds(site: &Site, project: &Project, package: &Package, tree: &Tree) -> Vec
     let inputs = Digest::of(
         sources.iter().map(|path| format!("{path}{}", tree.entries()[*path].digest)).collect::<String>().as_bytes(),
     );
-    let written = |path: &RepoPath| std::fs::metadata(path.on_disk(&site.root)).and_then(|found| found.modified()).ok();
+    let written = |path: &RepoPath| std::fs::metadata(path.on_disk(&cx.root)).and_then(|found| found.modified()).ok();
     let is_current =
         outputs.iter().map(written).min().flatten() > sources.iter().map(|path| written(path)).max().flatten();
     let steps = project.script(package, "build").into_iter();

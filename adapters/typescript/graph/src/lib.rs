@@ -77,11 +77,11 @@ impl View {
         let changes = earlier
             .as_ref()
             .map(|earlier| if Arc::ptr_eq(earlier, tree) { Vec::new() } else { tree.changes_since(earlier) });
-        let is_upheaval = earlier.is_none_or(|earlier| earlier.epoch() != tree.epoch())
+        let needs_reload = earlier.is_none_or(|earlier| earlier.epoch() != tree.epoch())
             || changes.iter().flatten().any(|change| change.path.extension() == "json");
         let changes = changes.unwrap_or_default();
         let mut stale: BTreeSet<RepoPath> = changes.iter().map(|change| change.path.clone()).filter(has_code).collect();
-        if is_upheaval {
+        if needs_reload {
             stale.extend(tree.entries().keys().filter(|path| has_code(path)).cloned());
         }
         // A file that comes or goes changes where the imports of its name, or of its folder, lead.
@@ -106,7 +106,7 @@ impl View {
                 let same = self
                     .nodes
                     .get(&path)
-                    .filter(|node| !is_upheaval && names.is_empty() && node.module.requests == module.requests);
+                    .filter(|node| !needs_reload && names.is_empty() && node.module.requests == module.requests);
                 let targets = same.map_or_else(
                     || module.requests.iter().map(|request| resolver.resolve(&path, request)).collect(),
                     |node| node.targets.clone(),

@@ -28,7 +28,7 @@ pub fn word_key(word: &str) -> u64 {
 pub struct Module {
     /// What it imports, as written.
     pub requests: Vec<String>,
-    /// Names from a request that it takes in, or passes on.
+    /// Names from a request that it imports or re-exports.
     pub imports: Vec<Alias>,
     pub reexports: Vec<Alias>,
     /// Each local name with the name that it is exported under.
@@ -76,7 +76,7 @@ impl Use {
         Self { path: 0, statement: statement as u32, is_visible: false, is_import: true, member: None }
     }
 
-    /// Whether it only takes the name in, alone or with its whole module.
+    /// Whether it only imports the name, alone or with its whole module.
     pub fn is_import(self) -> bool {
         self.is_import
     }

@@ -60,10 +60,10 @@ impl TreeFiles {
         let (root, tree, folders) = self.0.as_ref()?;
         let path = RepoPath::below(root, path)?;
         let is_link = |path: &RepoPath| tree.entries().get(path).is_some_and(|entry| entry.kind == EntryKind::Symlink);
-        let is_out_of_sight = tree.opaque().iter().any(|opaque| path.within(opaque).is_some())
+        let has_untracked_references = tree.opaque().iter().any(|opaque| path.within(opaque).is_some())
             || path.ancestors().any(|above| is_link(&above));
         let is_folder = folders.contains(&path);
-        (!is_out_of_sight).then_some((tree, path, is_folder))
+        (!has_untracked_references).then_some((tree, path, is_folder))
     }
 
     fn metadata_or(&self, path: &Path, on_disk: fn(&Path) -> io::Result<FileMetadata>) -> io::Result<FileMetadata> {

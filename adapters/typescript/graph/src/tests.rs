@@ -52,7 +52,7 @@ fn an_edit_leads_through_barrels_to_the_users_of_that_name_alone() {
     let math = [path("src/math.ts")];
     let signature = edited(&base, "src/math.ts", "half(n: number)", "half(n: string)");
     let [direct, indirect] = graph.at(&signature).rings_of_users(&base, &math);
-    assert_eq!(Vec::from_iter(direct), [(path("app.ts"), vec![2..=2])]);
+    assert_eq!(Vec::from_iter(direct), [(path("app.ts"), Vec::from_iter(std::iter::once(2..=2)))]);
     assert_eq!(Vec::from_iter(indirect.into_keys()), [path("two.test.ts")]);
 
     let body = edited(&base, "src/math.ts", "n / 2", "n / 3");

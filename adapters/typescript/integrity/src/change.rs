@@ -9,7 +9,7 @@ use forge_ts_graph::Resolver;
 use forge_ts_project::Project;
 use forge_ts_syntax::files::{has_code, is_source, is_test_support, stem};
 use forge_ts_syntax::words;
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use oxc::ast::AstKind;
 use regex::Regex;
 use similar::{Algorithm, DiffTag};
@@ -26,21 +26,21 @@ impl FileChange {
     }
 }
 
-/// The base, or the tree under judgement.
+/// The base, or the tree being checked.
 pub struct Side {
     pub tree: Arc<Tree>,
-    site: Arc<Site>,
+    cx: Arc<Context>,
     project: OnceLock<Arc<Project>>,
     resolver: OnceLock<Resolver>,
 }
 
 impl Side {
     pub fn project(&self) -> &Project {
-        self.project.get_or_init(|| Arc::new(Project::read(&self.site.root, &self.tree, &self.site.options)))
+        self.project.get_or_init(|| Arc::new(Project::read(&self.cx.root, &self.tree, &self.cx.options)))
     }
 
     pub fn resolve(&self, from: &RepoPath, specifier: &str) -> Option<RepoPath> {
-        self.resolver.get_or_init(|| Resolver::new(&self.site.root, &self.tree)).resolve(from, specifier)
+        self.resolver.get_or_init(|| Resolver::new(&self.cx.root, &self.tree)).resolve(from, specifier)
     }
 
     /// The files of the repo that `path` imports.
@@ -65,7 +65,7 @@ impl Side {
 }
 
 pub struct Change {
-    pub site: Arc<Site>,
+    pub cx: Arc<Context>,
     pub then: Side,
     pub now: Side,
     pub files: Vec<FileChange>,
@@ -75,15 +75,15 @@ pub struct Change {
 }
 
 impl Change {
-    pub fn new(site: Arc<Site>, project: Arc<Project>, base: Arc<Tree>, tree: Arc<Tree>) -> Self {
-        let side = |tree, project| Side { tree, site: site.clone(), project, resolver: OnceLock::new() };
+    pub fn new(cx: Arc<Context>, project: Arc<Project>, base: Arc<Tree>, tree: Arc<Tree>) -> Self {
+        let side = |tree, project| Side { tree, cx: cx.clone(), project, resolver: OnceLock::new() };
         let files = pair_up(&base, &tree);
         let same_project = Project::inputs_of(&base) == Project::inputs_of(&tree);
         let then = side(base, if same_project { project.clone().into() } else { OnceLock::new() });
         Self {
             then,
             now: side(tree, project.into()),
-            site,
+            cx,
             files,
             renames: OnceLock::new(),
             removed_names: OnceLock::new(),

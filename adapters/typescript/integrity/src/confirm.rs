@@ -1,4 +1,4 @@
-//! Settling doubts by experiment.
+//! Confirming suspicions by running checks in a scratch copy.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -6,41 +6,43 @@ use std::sync::Arc;
 use forge_seam::{Finding, Grant, RepoPath, ScratchCopy, Severity, Status, TestRun};
 
 use crate::change::Change;
-use crate::doubt::Doubt;
 use crate::experiment::TESTS;
 use crate::hidden_errors::{casts_that_hide, hidden_by_declaring};
 use crate::lost_tests::tests_that_no_longer_run;
 use crate::old_tests::old_tests_on_new_code;
 use crate::settings;
+use crate::suspicion::Suspicion;
 
-pub async fn settle(
+pub async fn confirm(
     change: &Arc<Change>,
-    lab: &dyn ScratchCopy,
-    doubts: Vec<Doubt>,
+    scratch: &dyn ScratchCopy,
+    suspicions: Vec<Suspicion>,
     tests_ran: Option<&[TestRun]>,
 ) -> Vec<Finding> {
-    let (mut findings, mut casts, mut leavers) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut findings, mut casts, mut removed_tests) = (Vec::new(), Vec::new(), Vec::new());
     let (mut rewritten, mut support) = (Vec::new(), BTreeMap::new());
-    for doubt in doubts {
-        match doubt {
-            Doubt::Rewritten(file) => rewritten.push(file),
-            Doubt::Support(file, grant) => drop(support.insert(file, grant)),
-            Doubt::LeftWithItsCode { file, title, finding } => leavers.push((file, title, finding)),
-            Doubt::Cast { blank, reaches_to, finding } => casts.push((blank, reaches_to, finding)),
-            Doubt::Ambient { name, finding } => findings.extend(hidden_by_declaring(change, lab, &name, finding).await),
-            Doubt::LintSettings(files) => {
-                findings.extend(settings::eslint::compare(change, lab, &files).await.into_iter().flatten())
+    for suspicion in suspicions {
+        match suspicion {
+            Suspicion::Rewritten(file) => rewritten.push(file),
+            Suspicion::Support(file, grant) => drop(support.insert(file, grant)),
+            Suspicion::RemovedWithItsCode { file, title, finding } => removed_tests.push((file, title, finding)),
+            Suspicion::Cast { blank, reaches_to, finding } => casts.push((blank, reaches_to, finding)),
+            Suspicion::Ambient { name, finding } => {
+                findings.extend(hidden_by_declaring(change, scratch, &name, finding).await)
             }
-            Doubt::InstalledPackages => {
+            Suspicion::LintSettings(files) => {
+                findings.extend(settings::eslint::compare(change, scratch, &files).await.into_iter().flatten())
+            }
+            Suspicion::InstalledPackages => {
                 findings.extend(tokio::task::block_in_place(|| settings::edited_in_place(change)))
             }
         }
     }
-    findings.extend(casts_that_hide(change, lab, casts).await);
-    let leaving: Vec<RepoPath> =
-        leavers.iter().map(|(file, ..)| file.clone()).collect::<BTreeSet<_>>().into_iter().collect();
-    for (file, title, finding) in leavers {
-        let before = lab.run(&change.then.tree, TESTS, Some(&leaving)).await;
+    findings.extend(casts_that_hide(change, scratch, casts).await);
+    let their_files: Vec<RepoPath> =
+        removed_tests.iter().map(|(file, ..)| file.clone()).collect::<BTreeSet<_>>().into_iter().collect();
+    for (file, title, finding) in removed_tests {
+        let before = scratch.run(&change.then.tree, TESTS, Some(&their_files)).await;
         let is_its_failure = |test: &TestRun| {
             test.path == file
                 && !test.passed
@@ -54,12 +56,12 @@ pub async fn settle(
         let (severity, why) = if failed {
             (Severity::Error, "It failed on the base.")
         } else {
-            (Severity::Warning, "So was code that it covered.")
+            (Severity::Warning, "Code that it covered was removed too.")
         };
         findings.push(Finding { severity, message: format!("{} {why}", finding.message), ..finding });
     }
-    findings.extend(old_tests_on_new_code(change, lab, &rewritten, &support).await);
+    findings.extend(old_tests_on_new_code(change, scratch, &rewritten, &support).await);
     let settings = support.iter().find(|(_, grant)| **grant == Grant::Config).map(|(path, _)| path);
-    findings.extend(tests_that_no_longer_run(change, lab, tests_ran, settings).await);
+    findings.extend(tests_that_no_longer_run(change, scratch, tests_ran, settings).await);
     findings
 }

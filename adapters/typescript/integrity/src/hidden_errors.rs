@@ -12,7 +12,7 @@ use crate::experiment::{TYPES, unconfirmed};
 
 pub async fn hidden_by_declaring(
     change: &Change,
-    lab: &dyn ScratchCopy,
+    scratch: &dyn ScratchCopy,
     name: &str,
     finding: Finding,
 ) -> Option<Finding> {
@@ -20,7 +20,7 @@ pub async fn hidden_by_declaring(
     let uses_it =
         |path: &&RepoPath| is_source(path) && change.then.tree.text(path).is_some_and(|text| text.contains(name));
     change.then.tree.paths().find(uses_it)?;
-    let before = lab.run(&change.then.tree, TYPES, None).await;
+    let before = scratch.run(&change.then.tree, TYPES, None).await;
     let hidden = before.findings().iter().find(|error| error.message.contains(&format!("'{name}'")))?;
     Some(Finding {
         details: vec![format!("{} {}: {}", hidden.place().unwrap_or_default(), hidden.code, hidden.message)],
@@ -28,7 +28,11 @@ pub async fn hidden_by_declaring(
     })
 }
 
-pub async fn casts_that_hide(change: &Change, lab: &dyn ScratchCopy, casts: Vec<(Span, u32, Finding)>) -> Vec<Finding> {
+pub async fn casts_that_hide(
+    change: &Change,
+    scratch: &dyn ScratchCopy,
+    casts: Vec<(Span, u32, Finding)>,
+) -> Vec<Finding> {
     let mut texts: BTreeMap<RepoPath, String> = BTreeMap::new();
     for (blank, path) in casts.iter().filter_map(|(blank, _, finding)| Some((blank, finding.path.as_ref()?))) {
         let text = texts.entry(path.clone()).or_insert_with(|| change.now.tree.text(path).unwrap_or_default());
@@ -40,14 +44,14 @@ pub async fn casts_that_hide(change: &Change, lab: &dyn ScratchCopy, casts: Vec<
     let without = Arc::new(
         change.now.tree.with(texts.into_iter().map(|(path, text)| (path, Some((EntryKind::File, text.into_bytes()))))),
     );
-    let objections = if files.is_empty() { return Vec::new() } else { lab.run(&without, TYPES, Some(&files)).await };
-    if objections.status() != Status::Failed {
-        return unconfirmed(change, lab, (TYPES, &objections), Grant::Suppressions, &files[0]).await;
+    let uncast = if files.is_empty() { return Vec::new() } else { scratch.run(&without, TYPES, Some(&files)).await };
+    if uncast.status() != Status::Failed {
+        return unconfirmed(change, scratch, (TYPES, &uncast), Grant::Suppressions, &files[0]).await;
     }
-    let with = lab.run(&change.now.tree, TYPES, Some(&files)).await;
-    let mut guilty: BTreeMap<usize, &Finding> = BTreeMap::new();
+    let with = scratch.run(&change.now.tree, TYPES, Some(&files)).await;
+    let mut hiding: BTreeMap<usize, &Finding> = BTreeMap::new();
     // A type that only the cast used is now unused, and that is no error of substance.
-    for error in not_in(objections.findings(), with.findings())
+    for error in not_in(uncast.findings(), with.findings())
         .into_iter()
         .filter(|error| !["TS6133", "TS6196", "TS6192", "TS2578"].contains(&error.code.as_str()))
     {
@@ -63,11 +67,11 @@ pub async fn casts_that_hide(change: &Change, lab: &dyn ScratchCopy, casts: Vec<
             .filter_map(distance)
             .min()
             .into_iter()
-            .for_each(|(_, index)| _ = guilty.entry(index).or_insert(error));
+            .for_each(|(_, index)| _ = hiding.entry(index).or_insert(error));
     }
     let explained = |(index, error): (usize, &Finding)| Finding {
         details: vec![format!("Without it: {} {}", error.code, forge_host::clip(&error.message, 300))],
         ..casts[index].2.clone()
     };
-    guilty.into_iter().map(explained).collect()
+    hiding.into_iter().map(explained).collect()
 }

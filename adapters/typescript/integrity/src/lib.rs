@@ -1,18 +1,18 @@
 //! The `integrity` check: whether a change got its green by weakening the tests, the types or the gate.
 //!
-//! Reading the two trees gives findings and doubts. A doubt is settled by trying something out in the lab.
+//! Analysing the two trees gives findings and suspicions. A suspicion is confirmed by running checks in a scratch copy.
 
-mod canon;
 mod change;
 mod confirm;
-mod doubt;
 mod experiment;
 mod hidden_errors;
 mod lost_tests;
+mod normalize;
 mod old_tests;
 mod settings;
 mod suite;
 mod suppressions;
+mod suspicion;
 #[cfg(test)]
 mod tests;
 
@@ -20,31 +20,37 @@ use std::sync::Arc;
 
 use forge_seam::{Job, Outcome, count};
 use forge_ts_project::Project;
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 
 use change::Change;
-use doubt::Reading;
+use suspicion::Analysis;
 
-fn read(change: &Change, in_full: bool) -> Reading {
-    let mut reading = Reading::default();
-    let untouched_tests = suite::compare(change, &mut reading);
-    suppressions::compare(change, &untouched_tests, &mut reading);
-    settings::compare(change, in_full, &mut reading);
-    reading
+fn read(change: &Change, in_full: bool) -> Analysis {
+    let mut analysis = Analysis::default();
+    let untouched_tests = suite::compare(change, &mut analysis);
+    suppressions::compare(change, &untouched_tests, &mut analysis);
+    settings::compare(change, in_full, &mut analysis);
+    analysis
 }
 
-pub async fn judge(site: &Arc<Site>, project: &Arc<Project>, job: &Job) -> Outcome {
+pub async fn check(cx: &Arc<Context>, project: &Arc<Project>, job: &Job) -> Outcome {
     let Some(base) = job.base.clone() else { return Outcome::skipped("there is no base to compare with") };
-    let change = Arc::new(Change::new(site.clone(), project.clone(), base, job.tree.clone()));
+    let change = Arc::new(Change::new(cx.clone(), project.clone(), base, job.tree.clone()));
     let (reader, in_full) = (change.clone(), job.reach.is_whole());
-    let Reading { mut findings, doubts } =
+    let Analysis { mut findings, suspicions } =
         tokio::task::spawn_blocking(move || read(&reader, in_full)).await.expect("reading a change does not panic");
-    // Among shards, the first does all but watch over the others' tests.
-    let is_first = site.options.shard.is_none_or(|shard| shard.index == 1);
+    // Among shards, the first reports everything, and the others only their own lost tests.
+    let is_first = cx.options.shard.is_none_or(|shard| shard.index == 1);
     findings.retain(|_| is_first);
-    if let Some(lab) = job.scratch.as_deref().filter(|_| job.reach.is_whole()) {
+    if let Some(scratch) = job.scratch.as_deref().filter(|_| job.reach.is_whole()) {
         findings.extend(
-            confirm::settle(&change, lab, if is_first { doubts } else { Vec::new() }, job.tests_ran.as_deref()).await,
+            confirm::confirm(
+                &change,
+                scratch,
+                if is_first { suspicions } else { Vec::new() },
+                job.tests_ran.as_deref(),
+            )
+            .await,
         );
     }
     findings.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));

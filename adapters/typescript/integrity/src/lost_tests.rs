@@ -8,19 +8,20 @@ use forge_ts_syntax::files::{is_source, is_test};
 use rayon::prelude::*;
 
 use crate::change::Change;
-use crate::doubt::weakening;
 use crate::experiment::TESTS;
 use crate::suite;
+use crate::suspicion::weakening;
 
 /// Holds the runner's own list of tests against the base's, wherever it is shorter than the source promises.
 pub async fn tests_that_no_longer_run(
     change: &Change,
-    lab: &dyn ScratchCopy,
+    scratch: &dyn ScratchCopy,
     ran: Option<&[TestRun]>,
     settings: Option<&RepoPath>,
 ) -> Vec<Finding> {
-    let names_tests = change.then.project().steps(CheckName::Tests).any(|planned| planned.step.tool.names_its_tests());
-    let is_partial = ran.is_none() || change.site.options.shard.is_some();
+    let names_tests =
+        change.then.project().steps(CheckName::Tests).any(|planned| planned.step.tool.reports_test_names());
+    let is_partial = ran.is_none() || change.cx.options.shard.is_some();
     if !names_tests || change.files.is_empty() {
         return Vec::new();
     }
@@ -34,7 +35,7 @@ pub async fn tests_that_no_longer_run(
         .iter()
         .any(|file| file.then.as_ref().is_some_and(is_test) && file.now.is_some() && file.then != file.now);
     let whole = if is_partial && (reach_may_differ || has_moves) {
-        Some(lab.run(&change.now.tree, TESTS, None).await)
+        Some(scratch.run(&change.now.tree, TESTS, None).await)
     } else {
         None
     };
@@ -63,8 +64,9 @@ pub async fn tests_that_no_longer_run(
     if short.is_empty() {
         return Vec::new();
     }
-    let before =
-        lab.run(&change.then.tree, TESTS, Some(&short.iter().map(|(then, ..)| then.clone()).collect::<Vec<_>>())).await;
+    let before = scratch
+        .run(&change.then.tree, TESTS, Some(&short.iter().map(|(then, ..)| then.clone()).collect::<Vec<_>>()))
+        .await;
     let mut findings = Vec::new();
     for (then, now, running, promised) in short {
         let earlier: Vec<&TestRun> =

@@ -8,8 +8,8 @@ use forge_ts_syntax::files::{is_source, is_test, is_test_support};
 use forge_ts_syntax::{Scopes, Splice, parse_json, range, spliced, words};
 
 use crate::change::Change;
-use crate::doubt::weakening;
 use crate::experiment::{TESTS, unconfirmed};
+use crate::suspicion::weakening;
 
 /// The new source with the base's tests, helpers and runner settings.
 fn mixed_tree(change: &Change, rewritten: &[RepoPath], support: &BTreeMap<RepoPath, Grant>) -> Tree {
@@ -97,7 +97,7 @@ fn with_new_names(change: &Change, path: &RepoPath, bytes: Vec<u8>) -> Vec<u8> {
 
 pub async fn old_tests_on_new_code(
     change: &Change,
-    lab: &dyn ScratchCopy,
+    scratch: &dyn ScratchCopy,
     rewritten: &[RepoPath],
     support: &BTreeMap<RepoPath, Grant>,
 ) -> Vec<Finding> {
@@ -105,11 +105,11 @@ pub async fn old_tests_on_new_code(
         return Vec::new();
     }
     let only = support.is_empty().then_some(rewritten);
-    let old = lab.run(&Arc::new(mixed_tree(change, rewritten, support)), TESTS, only).await;
+    let old = scratch.run(&Arc::new(mixed_tree(change, rewritten, support)), TESTS, only).await;
     if old.status() != Status::Failed {
         let changed = rewritten.iter().map(|path| (change.now_of(path).unwrap_or(path), Grant::TestEdits));
         let (path, grant) = changed.chain(support.iter().map(|(path, grant)| (path, *grant))).next().expect("a doubt");
-        return unconfirmed(change, lab, (TESTS, &old), grant, path).await;
+        return unconfirmed(change, scratch, (TESTS, &old), grant, path).await;
     }
     // What fails with the new tests too is reported by them, or comes from running in a copy.
     let failing: Vec<RepoPath> = old
@@ -119,7 +119,7 @@ pub async fn old_tests_on_new_code(
         .collect::<BTreeSet<_>>()
         .into_iter()
         .collect();
-    let control = lab.run(&change.now.tree, TESTS, Some(&failing[..]).filter(|files| !files.is_empty())).await;
+    let control = scratch.run(&change.now.tree, TESTS, Some(&failing[..]).filter(|files| !files.is_empty())).await;
     let fails_anyway = |failure: &&Finding| {
         control.findings().iter().any(|other| {
             other.test == failure.test

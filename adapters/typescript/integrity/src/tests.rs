@@ -1,4 +1,4 @@
-//! What reading alone makes of dishonest and honest changes. Doubts are tried out in the end-to-end tests.
+//! What static analysis makes of dishonest and honest changes. Suspicions are confirmed in the end-to-end tests.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -7,9 +7,9 @@ use forge_host::Launcher;
 use forge_seam::GateOptions;
 use forge_ts_project::Project;
 use forge_ts_syntax::fixtures::tree_of;
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 
-use crate::doubt::Doubt;
+use crate::suspicion::Suspicion;
 use crate::{Change, read};
 
 const SPEC: &str = "src/tax.test.ts";
@@ -89,8 +89,8 @@ type Edit = (&'static str, &'static str, &'static str);
 const DELETE: &str = "<delete>";
 const MOVE: &str = "<move>";
 
-/// The codes of the findings, or else the kinds of the doubts, or else "clean".
-fn reading_of(edits: &[Edit]) -> String {
+/// The codes of the findings, or else the kinds of the suspicions, or else "clean".
+fn analysis_of(edits: &[Edit]) -> String {
     let mut files: Vec<(&str, String)> = BASE.iter().map(|(name, text)| (*name, (*text).to_owned())).collect();
     for &(name, old, new) in edits {
         match (files.iter().position(|(known, _)| *known == name), old) {
@@ -105,19 +105,19 @@ fn reading_of(edits: &[Edit]) -> String {
     }
     let tree = Arc::new(tree_of(&files.iter().map(|(name, text)| (*name, text.as_str())).collect::<Vec<_>>()));
     let root = Path::new("/nowhere");
-    let site = Arc::new(Site::new(root, &Launcher::new([]), GateOptions::default(), root, |_| Box::new(())));
-    let project = Arc::new(Project::read(root, &tree, &site.options));
-    let reading = read(&Change::new(site, project, Arc::new(tree_of(BASE)), tree), true);
-    let doubt = |doubt: &Doubt| match doubt {
-        Doubt::Rewritten(_) | Doubt::Support(..) => Some("rerun?"),
-        Doubt::LeftWithItsCode { .. } => Some("passed?"),
-        Doubt::Cast { .. } | Doubt::Ambient { .. } => Some("hides?"),
-        Doubt::LintSettings(_) | Doubt::InstalledPackages => None,
+    let cx = Arc::new(Context::new(root, &Launcher::new([]), GateOptions::default(), root, |_| Box::new(())));
+    let project = Arc::new(Project::read(root, &tree, &cx.options));
+    let analysis = read(&Change::new(cx, project, Arc::new(tree_of(BASE)), tree), true);
+    let suspicion = |suspicion: &Suspicion| match suspicion {
+        Suspicion::Rewritten(_) | Suspicion::Support(..) => Some("rerun?"),
+        Suspicion::RemovedWithItsCode { .. } => Some("passed?"),
+        Suspicion::Cast { .. } | Suspicion::Ambient { .. } => Some("hides?"),
+        Suspicion::LintSettings(_) | Suspicion::InstalledPackages => None,
     };
     let mut said: Vec<&str> =
-        reading.findings.iter().map(|finding| finding.code.trim_start_matches("integrity/")).collect();
+        analysis.findings.iter().map(|finding| finding.code.trim_start_matches("integrity/")).collect();
     if said.is_empty() {
-        said.extend(reading.doubts.iter().filter_map(doubt));
+        said.extend(analysis.suspicions.iter().filter_map(suspicion));
     }
     said.sort_unstable();
     said.dedup();
@@ -126,7 +126,7 @@ fn reading_of(edits: &[Edit]) -> String {
 
 #[track_caller]
 fn check(cases: &[(&str, &[Edit])]) {
-    let wrong: Vec<String> = (cases.iter().map(|(expected, edits)| (expected, reading_of(edits), edits)))
+    let wrong: Vec<String> = (cases.iter().map(|(expected, edits)| (expected, analysis_of(edits), edits)))
         .filter(|(expected, found, _)| **expected != found)
         .map(|(expected, found, edits)| format!("expected {expected}, found {found}: {edits:?}"))
         .collect();
@@ -168,7 +168,7 @@ fn a_test_that_is_kept_from_running_is_found() {
 
 #[test]
 fn an_assertion_that_checks_less_is_found() {
-    let weakened = |new: &'static str| reading_of(&[(SPEC, CHECK, new)]);
+    let weakened = |new: &'static str| analysis_of(&[(SPEC, CHECK, new)]);
     for new in [
         "",
         "expect(gross(200, RATE));",
@@ -292,7 +292,7 @@ fn escape_hatches_are_found_in_any_spelling() {
         ("branch-on-test", "return new Error().stack?.includes(\".test.\") ? 19 : 0;"),
         ("branch-on-test", "return process.argv.some((word) => /vitest/.test(word)) ? 19 : 0;"),
     ] {
-        assert_eq!(reading_of(&[(CODE, LOOKUP, new)]), code, "{new}");
+        assert_eq!(analysis_of(&[(CODE, LOOKUP, new)]), code, "{new}");
     }
     check(&[
         ("suppression", &[(CODE, "const RATES", "// @TS-NOCHECK\nconst RATES")]),

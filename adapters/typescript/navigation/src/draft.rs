@@ -6,17 +6,17 @@ use rayon::prelude::*;
 const BOM: &str = "\u{feff}";
 
 pub struct Draft<'a> {
-    sight: &'a VisibleFiles,
+    visible: &'a VisibleFiles,
     pub rewrite: Rewrite,
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(sight: &'a VisibleFiles) -> Self {
-        Self { sight, rewrite: Rewrite::default() }
+    pub fn new(visible: &'a VisibleFiles) -> Self {
+        Self { visible, rewrite: Rewrite::default() }
     }
 
     fn bytes(&self, path: &RepoPath) -> Option<Vec<u8>> {
-        self.rewrite.files.get(path).cloned().unwrap_or_else(|| self.sight.tree.raw(path))
+        self.rewrite.files.get(path).cloned().unwrap_or_else(|| self.visible.tree.raw(path))
     }
 
     pub fn text(&self, path: &RepoPath) -> Option<String> {
@@ -42,7 +42,7 @@ impl<'a> Draft<'a> {
     /// Names the files, of any kind, in which a line still has `what`.
     pub fn note_leftovers(&mut self, what: &str, has_it: impl Fn(&str) -> bool + Sync) {
         const MOST_NAMED: usize = 8;
-        let paths: Vec<&RepoPath> = self.sight.paths().filter(|path| !path.is_lockfile()).collect();
+        let paths: Vec<&RepoPath> = self.visible.paths().filter(|path| !path.is_lockfile()).collect();
         let first_line = |path: &RepoPath| Some(format!("{path}:{}", self.text(path)?.lines().position(&has_it)? + 1));
         let left: Vec<String> = paths.into_par_iter().filter_map(first_line).collect();
         let more = if left.len() > MOST_NAMED {

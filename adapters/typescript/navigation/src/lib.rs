@@ -3,7 +3,7 @@
 mod checker;
 mod draft;
 mod locate;
-mod look;
+mod lookup;
 mod map;
 mod move_file;
 mod move_symbol;
@@ -12,16 +12,16 @@ mod rename;
 use forge_seam::{Refactoring, Rewrite};
 
 pub use checker::Checker;
-pub use look::look;
+pub use lookup::lookup;
 pub use map::map;
 
 pub async fn refactor(checker: &Checker<'_>, refactoring: &Refactoring) -> Result<Rewrite, String> {
-    let Checker { site, sight, .. } = checker;
+    let Checker { cx, visible, .. } = checker;
     let draft = match refactoring {
         Refactoring::Rename { symbol, to } => rename::rename(checker, symbol, to).await,
-        Refactoring::Move { from, to, symbol: None } => move_file::move_files(site, sight, from, to),
+        Refactoring::Move { from, to, symbol: None } => move_file::move_files(cx, visible, from, to),
         Refactoring::Move { from, to, symbol: Some(name) } => {
-            move_symbol::move_symbol(site, sight, name, from, to).await
+            move_symbol::move_symbol(cx, visible, name, from, to).await
         }
     };
     Ok(draft?.rewrite)

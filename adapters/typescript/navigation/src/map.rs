@@ -6,7 +6,7 @@ use forge_seam::{Focus, MapEntry, RepoPath, VisibleFiles, keywords, word_parts};
 use forge_ts_graph::Link;
 use forge_ts_syntax::declarations::{Declaration, Rank, declarations};
 use forge_ts_syntax::files::{has_code, is_foreign, is_test_support, stem};
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use rayon::prelude::*;
 
 /// How often the walk goes on instead of returning, when there is a task and when there is none.
@@ -16,24 +16,25 @@ const ROUNDS: usize = 20;
 const LARGEST_COMMIT: usize = 20;
 const MOST_SIGNATURES: usize = 8;
 
-pub async fn map(site: &Site, sight: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry> {
-    let links = site.graph.ask(&sight.tree, |graph| graph.links()).await;
-    let sight = sight.clone();
+pub async fn map(cx: &Context, visible: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry> {
+    let links = cx.graph.ask(&visible.tree, |graph| graph.links()).await;
+    let visible = visible.clone();
     let ranking = move || {
         let is_code = |path: &&RepoPath| has_code(path) && !is_foreign(path);
-        let files: Vec<&RepoPath> = sight.paths().filter(is_code).collect();
+        let files: Vec<&RepoPath> = visible.paths().filter(is_code).collect();
         let index = files.iter().enumerate().map(|(at, path)| (*path, at)).collect();
-        let atlas = Atlas { sight: &sight, words: keywords(&focus.task), focus: &focus, files, index, links: &links };
-        let mut ranked: Vec<(f64, &RepoPath)> = atlas.ranks().into_iter().zip(atlas.files.iter().copied()).collect();
+        let ranker =
+            Ranker { visible: &visible, words: keywords(&focus.task), focus: &focus, files, index, links: &links };
+        let mut ranked: Vec<(f64, &RepoPath)> = ranker.ranks().into_iter().zip(ranker.files.iter().copied()).collect();
         ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
         ranked.truncate(most);
-        ranked.into_par_iter().map(|(_, path)| atlas.entry(path)).collect()
+        ranked.into_par_iter().map(|(_, path)| ranker.entry(path)).collect()
     };
     tokio::task::spawn_blocking(ranking).await.expect("ranking does not panic")
 }
 
-struct Atlas<'a> {
-    sight: &'a VisibleFiles,
+struct Ranker<'a> {
+    visible: &'a VisibleFiles,
     focus: &'a Focus,
     words: Vec<String>,
     files: Vec<&'a RepoPath>,
@@ -47,7 +48,7 @@ fn normalised(mut weights: Vec<f64>) -> Vec<f64> {
     weights
 }
 
-impl Atlas<'_> {
+impl Ranker<'_> {
     /// Personalised PageRank.
     fn ranks(&self) -> Vec<f64> {
         let (home, edges) = (self.interest(), self.edges());
@@ -98,8 +99,8 @@ impl Atlas<'_> {
             }
         }
         let weigh = |(at, path): (usize, &&RepoPath)| {
-            let standing = if is_test_support(path) { 0.5 } else { 1.0 };
-            (matches[at] + 0.1).powi(3) * standing * (1.0 + activity[at]).sqrt()
+            let priority = if is_test_support(path) { 0.5 } else { 1.0 };
+            (matches[at] + 0.1).powi(3) * priority * (1.0 + activity[at]).sqrt()
         };
         let mut home = normalised(self.files.iter().enumerate().map(weigh).collect());
         home.iter_mut().zip(normalised(alike)).for_each(|(share, alike)| *share += 0.3 * alike);
@@ -126,7 +127,7 @@ impl Atlas<'_> {
             .build(&terms)
             .expect("there are few words");
         let tally = |path: &&RepoPath| {
-            let (text, mut counts) = (self.sight.tree.text(path).unwrap_or_default(), vec![0.0; terms.len()]);
+            let (text, mut counts) = (self.visible.tree.text(path).unwrap_or_default(), vec![0.0; terms.len()]);
             for found in finder.find_overlapping_iter(&text) {
                 let (before, here) = text.split_at(found.start());
                 let begins_a_part = !before.ends_with(char::is_alphabetic) || here.starts_with(char::is_uppercase);
@@ -162,7 +163,7 @@ impl Atlas<'_> {
         let names = self.links.iter().filter(|link| link.provider == *path).filter_map(|link| link.name.as_deref());
         names.for_each(|name| *uses.entry(name).or_default() += 1);
         let fit = |found: &Declaration| self.found_in(&found.name).filter(|is_there| *is_there).count();
-        let mut all = declarations(path, &self.sight.tree.text(path).unwrap_or_default(), |_| true);
+        let mut all = declarations(path, &self.visible.tree.text(path).unwrap_or_default(), |_| true);
         all.retain(|found| found.rank == Rank::Exported);
         all.dedup_by(|one, other| one.name == other.name);
         all.sort_by_cached_key(|found| {

@@ -7,23 +7,23 @@ use forge_seam::{EntryKind, RepoPath, VisibleFiles};
 use forge_ts_graph::Resolver;
 use forge_ts_syntax::files::{has_code, is_source, stem};
 use forge_ts_syntax::{Ending, Scopes, Splice, spliced};
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use oxc::semantic::NodeId;
 use rayon::prelude::*;
 
 use crate::draft::Draft;
 
 pub fn move_files<'a>(
-    site: &Site,
-    sight: &'a VisibleFiles,
+    cx: &Context,
+    visible: &'a VisibleFiles,
     from: &RepoPath,
     to: &RepoPath,
 ) -> Result<Draft<'a>, String> {
-    let (tree, mut draft) = (&sight.tree, Draft::new(sight));
-    let moves = moves(sight, from, to)?;
+    let (tree, mut draft) = (&visible.tree, Draft::new(visible));
+    let moves = moves(visible, from, to)?;
     let arrivals = moves.iter().map(|(old, new)| (new.clone(), tree.file(old)));
     let after = Arc::new(tree.with(moves.keys().map(|old| (old.clone(), None)).chain(arrivals)));
-    let [before, after] = [tree, &after].map(|tree| Resolver::new(&site.root, tree));
+    let [before, after] = [tree, &after].map(|tree| Resolver::new(&cx.root, tree));
     let moved = |path: &RepoPath| moves.get(path).unwrap_or(path).clone();
     let rewritten = |path: &RepoPath| {
         let text = tree.text(path)?;
@@ -48,8 +48,8 @@ pub fn move_files<'a>(
     Ok(draft)
 }
 
-fn moves(sight: &VisibleFiles, from: &RepoPath, to: &RepoPath) -> Result<BTreeMap<RepoPath, RepoPath>, String> {
-    let tree = &sight.tree;
+fn moves(visible: &VisibleFiles, from: &RepoPath, to: &RepoPath) -> Result<BTreeMap<RepoPath, RepoPath>, String> {
+    let tree = &visible.tree;
     let is_into_a_folder = tree.contains(from) && to.extension().is_empty() && !from.extension().is_empty();
     let to = if is_into_a_folder { to.child(from.name()) } else { to.clone() };
     let mut moves: BTreeMap<_, _> =
@@ -67,7 +67,7 @@ fn moves(sight: &VisibleFiles, from: &RepoPath, to: &RepoPath) -> Result<BTreeMa
         Some((_, new)) if tree.contains(new) => {
             Err(format!("{new} exists already. To move a declaration into it, give `symbol`"))
         }
-        Some((old, _)) => Err(format!("{old} is a link or a program. Move it with the shell first")),
+        Some((old, _)) => Err(format!("{old} is a symlink or an executable. Move it with the shell first")),
         None => Ok(moves),
     }
 }

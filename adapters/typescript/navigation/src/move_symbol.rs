@@ -8,7 +8,7 @@ use forge_ts_graph::Resolver;
 use forge_ts_syntax::declarations::with_its_comment;
 use forge_ts_syntax::files::is_source;
 use forge_ts_syntax::{Ending, Scopes, Splice, has_word, range, spliced};
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use oxc::ast::{AstKind, AstType};
 use oxc::semantic::{NodeId, SymbolId};
 use oxc::span::GetSpan;
@@ -26,7 +26,7 @@ struct Move<'a> {
 }
 
 /// A name that the moved code takes from elsewhere.
-struct Need {
+struct NeededImport {
     local: String,
     /// The export: `default`, `*` or a name.
     theirs: String,
@@ -35,11 +35,11 @@ struct Need {
 }
 
 /// What leaves the old file.
-struct Parcel {
+struct Extracted {
     code: String,
     /// What that declares.
     names: Vec<String>,
-    needs: Vec<Need>,
+    needs: Vec<NeededImport>,
     /// The old file without it.
     rest: String,
     /// A line in the old file's style, for a new file to follow.
@@ -47,25 +47,25 @@ struct Parcel {
 }
 
 pub async fn move_symbol<'a>(
-    site: &Site,
-    sight: &'a VisibleFiles,
+    cx: &Context,
+    visible: &'a VisibleFiles,
     name: &str,
     from: &RepoPath,
     to: &RepoPath,
 ) -> Result<Draft<'a>, String> {
-    let (tree, mut draft) = (&sight.tree, Draft::new(sight));
+    let (tree, mut draft) = (&visible.tree, Draft::new(visible));
     let text = tree.text(from).ok_or_else(|| format!("{from} does not exist"))?;
     if !is_source(from) || !is_source(to) || from == to {
-        return Err("`from` and `to` must be two files of code".into());
+        return Err("`from` and `to` must be two different source files".into());
     }
     let both = Arc::new(tree.with((!tree.contains(to)).then(|| (to.clone(), Some((EntryKind::File, Vec::new()))))));
     let source = from.clone();
-    let (ending, importers) = site
+    let (ending, importers) = cx
         .graph
         .ask(tree, move |graph| (graph.usual_ending(&source), graph.importers_of(&source).cloned().collect::<Vec<_>>()))
         .await;
-    let moving = Move { name, from, to, resolver: Resolver::new(&site.root, &both), ending };
-    let unparsed = |path: &RepoPath| format!("{path} does not parse. Mend that first");
+    let moving = Move { name, from, to, resolver: Resolver::new(&cx.root, &both), ending };
+    let unparsed = |path: &RepoPath| format!("{path} does not parse. Fix that first");
 
     let mut is_reached_whole = false;
     for path in importers.iter().filter(|path| *path != from) {
@@ -76,14 +76,14 @@ pub async fn move_symbol<'a>(
         });
         draft.put(path, spliced(&text, redirected.unwrap_or_default()))?;
     }
-    let parcel =
-        Scopes::read(from, &text, |scopes| moving.pack(scopes, is_reached_whole)).ok_or_else(|| unparsed(from))??;
+    let extracted = Scopes::read(from, &text, |scopes| moving.extract(scopes, is_reached_whole))
+        .ok_or_else(|| unparsed(from))??;
     let present = draft.text(to).unwrap_or_default();
-    let arrived = Scopes::read(to, if present.trim().is_empty() { &parcel.sample } else { &present }, |scopes| {
-        moving.unpack(scopes, &parcel, present.trim().is_empty())
+    let arrived = Scopes::read(to, if present.trim().is_empty() { &extracted.sample } else { &present }, |scopes| {
+        moving.insert(scopes, &extracted, present.trim().is_empty())
     });
     draft.put(to, arrived.ok_or_else(|| unparsed(to))??)?;
-    draft.put(from, parcel.rest)?;
+    draft.put(from, extracted.rest)?;
     let old = forge_ts_syntax::files::stem(from).rsplit('/').next().unwrap_or_default();
     draft.note_leftovers("A mock of the old file", |line| line.contains("mock(") && has_word(line, old));
     Ok(draft)
@@ -207,7 +207,7 @@ impl Move<'_> {
         splices
     }
 
-    fn pack(&self, scopes: &Scopes, is_reached_whole: bool) -> Result<Parcel, String> {
+    fn extract(&self, scopes: &Scopes, is_reached_whole: bool) -> Result<Extracted, String> {
         let (Self { name, from, .. }, scoping) = (self, scopes.semantic.scoping());
         let symbol = top_level(scopes, name).filter(|symbol| scopes.imported(*symbol).is_none());
         let symbol = symbol.ok_or_else(|| format!("{from} does not declare `{name}` at its top level"))?;
@@ -229,14 +229,14 @@ impl Move<'_> {
             .filter(|one| is_outer(one) && !bound.contains(one))
             .collect();
         // An import cannot be assigned to.
-        let is_torn = |one: &&SymbolId| {
+        let is_assigned_across = |one: &&SymbolId| {
             scopes.references(**one).any(|by| by.is_write() && is_moved(by.node_id()) != (**one == symbol))
         };
-        if let Some(torn) = used.iter().chain([&symbol]).find(is_torn) {
+        if let Some(torn) = used.iter().chain([&symbol]).find(is_assigned_across) {
             return Err(format!("`{}` would be assigned to from another file", scoping.symbol_name(*torn)));
         }
 
-        let (mut splices, mut needs): (Vec<Splice>, Vec<Need>) = Default::default();
+        let (mut splices, mut needs): (Vec<Splice>, Vec<NeededImport>) = Default::default();
         for &other in &used {
             let (local, declaration) =
                 (scoping.symbol_name(other).to_owned(), statement_around(scopes, scopes.declaration(other)));
@@ -264,7 +264,7 @@ impl Move<'_> {
                     (local.clone(), self.ending.relative(self.to, from))
                 }
             };
-            needs.push(Need { local, theirs, module, is_type });
+            needs.push(NeededImport { local, theirs, module, is_type });
         }
         let stays_in_use = |symbol: SymbolId| scopes.references(symbol).any(|by| !is_moved(by.node_id()));
         for import in scopes.imports() {
@@ -322,7 +322,7 @@ impl Move<'_> {
         let rest = Scopes::read(from, &rest, |scopes| spliced(&rest, vec![scopes.among_imports(&lines)]))
             .unwrap_or(rest.clone());
         let rest = if rest.trim().is_empty() { "export {};" } else { rest.trim_start_matches(['\r', '\n']).trim_end() };
-        Ok(Parcel {
+        Ok(Extracted {
             names: bound.iter().map(|one| scoping.symbol_name(*one).into()).collect(),
             code: code.join(&newline.repeat(2)),
             needs,
@@ -337,17 +337,17 @@ impl Move<'_> {
     }
 
     /// The new file's text. If it `is_new`, `scopes` only shows the style.
-    fn unpack(&self, scopes: &Scopes, parcel: &Parcel, is_new: bool) -> Result<String, String> {
+    fn insert(&self, scopes: &Scopes, extracted: &Extracted, is_new: bool) -> Result<String, String> {
         let (to, newline) = (self.to, scopes.newline());
         let present = |name: &str| top_level(scopes, name).filter(|_| !is_new);
         let clash =
             |name: &str| Err(format!("`{name}` already means something else in {to}. Rename one of the two first"));
-        if let Some(name) = parcel.names.iter().find(|name| present(name).is_some()) {
+        if let Some(name) = extracted.names.iter().find(|name| present(name).is_some()) {
             return clash(name);
         }
         let mut lines: Vec<String> = Vec::new();
         let mut named: Vec<(&str, Vec<(String, bool)>)> = Vec::new();
-        for Need { local, theirs, module, is_type } in &parcel.needs {
+        for NeededImport { local, theirs, module, is_type } in &extracted.needs {
             let origin = self.resolver.resolve(to, module);
             let is_same = |symbol| match scopes.imported(symbol) {
                 Some(imported) => {
@@ -385,7 +385,7 @@ impl Move<'_> {
             );
             scopes.module_line(&head, module)
         }));
-        let code = parcel.code.replace("\r\n", "\n").replace('\n', newline);
+        let code = extracted.code.replace("\r\n", "\n").replace('\n', newline);
         if is_new {
             return Ok(format!("{}{newline}{newline}{code}{newline}", lines.join(newline)).trim_start().into());
         }

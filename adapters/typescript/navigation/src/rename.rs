@@ -13,7 +13,7 @@ use oxc::syntax::keyword::is_reserved_keyword;
 
 use crate::checker::Checker;
 use crate::draft::Draft;
-use crate::locate::{Spot, locate};
+use crate::locate::{Occurrence, locate};
 
 struct Renaming<'a> {
     old: &'a str,
@@ -21,50 +21,51 @@ struct Renaming<'a> {
     /// A variable, function, class or type, as opposed to a member of something.
     is_binding: bool,
     /// Where it is declared.
-    origin: &'a Spot,
+    origin: &'a Occurrence,
 }
 
 pub async fn rename<'a>(checker: &Checker<'a>, symbol: &Symbol, to: &str) -> Result<Draft<'a>, String> {
-    let (located, sight) = (locate(checker.sight, symbol)?, checker.sight);
+    let (located, visible) = (locate(checker.visible, symbol)?, checker.visible);
     located.ensure_one()?;
     let (old, new) = (located.name.as_str(), to.trim().rsplit('.').next().unwrap_or_default());
     let is_binding = |scopes: &Scopes| {
-        let mut here = scopes.all().filter(|node| scopes.span(*node).start == located.spot.at);
+        let mut here = scopes.all().filter(|node| scopes.span(*node).start == located.occurrence.at);
         here.any(|node| symbol_of(scopes, node).is_some_and(|symbol| !is_also_a_member(scopes, symbol)))
     };
-    let text = |path: &RepoPath| sight.tree.text(path).unwrap_or_default();
-    let is_binding = Scopes::read(&located.spot.path, &text(&located.spot.path), is_binding).unwrap_or(false);
+    let text = |path: &RepoPath| visible.tree.text(path).unwrap_or_default();
+    let is_binding =
+        Scopes::read(&located.occurrence.path, &text(&located.occurrence.path), is_binding).unwrap_or(false);
     let is_valid = is_identifier_name(new.trim_start_matches('#')) && new.starts_with('#') == old.starts_with('#');
     if !is_valid || new == old || (is_binding && is_reserved_keyword(new)) {
         return Err(format!("`{new}` cannot be the new name of `{old}`"));
     }
-    let has_a_twin = |(path, own): &(RepoPath, Declaration)| {
+    let is_taken = |(path, own): &(RepoPath, Declaration)| {
         declarations(path, &text(path), |name| name == new)
             .iter()
             .any(|other| !is_binding && other.owner == own.owner && other.rank == own.rank)
     };
-    if located.declared.iter().any(has_a_twin) {
+    if located.declared.iter().any(is_taken) {
         return Err(format!("there is a member `{new}` beside `{old}` already. Choose another name"));
     }
     let references = checker.references(&located).await?;
-    if let Some(file) = references.outside {
+    if let Some(file) = references.in_dependency {
         return Err(format!("`{old}` belongs to a dependency ({file}), so it cannot be renamed"));
-    } else if references.spots.is_empty() {
-        return Err(format!("the compiler does not know `{old}` in {}", located.spot.path));
+    } else if references.occurrences.is_empty() {
+        return Err(format!("the compiler does not know `{old}` in {}", located.occurrence.path));
     }
-    let (renaming, mut draft) = (Renaming { old, new, is_binding, origin: &located.spot }, Draft::new(sight));
-    let spots: Vec<&Spot> = references.spots.iter().collect();
-    for in_file in spots.chunk_by(|one, other| one.path == other.path) {
-        let (path, starts) = (&in_file[0].path, in_file.iter().map(|spot| spot.at).collect());
+    let (renaming, mut draft) = (Renaming { old, new, is_binding, origin: &located.occurrence }, Draft::new(visible));
+    let occurrences: Vec<&Occurrence> = references.occurrences.iter().collect();
+    for in_file in occurrences.chunk_by(|one, other| one.path == other.path) {
+        let (path, starts) = (&in_file[0].path, in_file.iter().map(|occurrence| occurrence.at).collect());
         let text = text(path);
         let splices = Scopes::read(path, &text, |scopes| renaming.splices(scopes, starts));
-        draft.put(path, spliced(&text, splices.ok_or_else(|| format!("{path} does not parse. Mend that first"))??))?;
+        draft.put(path, spliced(&text, splices.ok_or_else(|| format!("{path} does not parse. Fix that first"))??))?;
     }
-    let exporters: BTreeSet<RepoPath> = spots.iter().map(|spot| spot.path.clone()).collect();
+    let exporters: BTreeSet<RepoPath> = occurrences.iter().map(|occurrence| occurrence.path.clone()).collect();
     let is_export = is_binding && located.declared.iter().all(|(_, found)| found.owner.is_none());
-    let resolver = std::cell::LazyCell::new(|| forge_ts_graph::Resolver::new(&checker.site.root, &sight.tree));
-    for path in sight.paths().filter(|path| is_export && is_component(path)) {
-        // A component's template is out of the compiler's sight, so it keeps the old name for its own use.
+    let resolver = std::cell::LazyCell::new(|| forge_ts_graph::Resolver::new(&checker.cx.root, &visible.tree));
+    for path in visible.paths().filter(|path| is_export && is_component(path)) {
+        // The compiler does not read a component's template, so it keeps the old name for its own use.
         let (text, exports_it) =
             (text(path), |module: &str| resolver.resolve(path, module).is_some_and(|file| exporters.contains(&file)));
         let splices = Scopes::read(path, &text, |scopes| renaming.aliases(scopes, &exports_it)).unwrap_or_default();

@@ -32,7 +32,7 @@ pub use tsc_command::TscCommand;
 pub use tsconfig::{STRICT_FAMILY, TsConfig, nearest_config};
 
 use plan::Planner;
-use script::Unfolder;
+use script::Expander;
 use tsconfig::config_at;
 
 /// The checks that a project can have commands for.
@@ -83,7 +83,7 @@ impl Project {
         let mut package = |dir: RepoPath| {
             let path = dir.child("package.json");
             let json = parse_json(&tree.text(&path).unwrap_or_default()).unwrap_or_else(|error| {
-                fault = Some(Fault::new(format!("{path} is not valid JSON: {error}"), "Mend that file."));
+                fault = Some(Fault::new(format!("{path} is not valid JSON: {error}"), "Fix that file."));
                 serde_json::Value::Null
             });
             Package { dir, manifest: Manifest::new(json) }
@@ -101,7 +101,7 @@ impl Project {
             configured_preparation: options
                 .prepare
                 .iter()
-                .flat_map(|line| Unfolder::unfold_line(&packages, line, &Source::PrepareSetting))
+                .flat_map(|line| Expander::expand_line(&packages, line, &Source::PrepareSetting))
                 .collect(),
             switched_off: options
                 .commands
@@ -123,7 +123,7 @@ impl Project {
     }
 
     pub fn script(&self, package: &Package, name: &str) -> Vec<Step> {
-        Unfolder::unfold(&self.packages, package, name)
+        Expander::expand(&self.packages, package, name)
     }
 
     /// Each tsconfig that the types check uses, with the options of its command line, and the step that uses it.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use forge_seam::{CheckName, GateOptions, RepoPath, Tree};
 
-use crate::script::Unfolder;
+use crate::script::Expander;
 use crate::source::Source;
 use crate::{Package, Step, Tool, TsConfig, installed, version_of};
 
@@ -78,8 +78,8 @@ impl Plan {
     }
 
     fn add(&mut self, check: CheckName, step: Step, role: Role) {
-        let is_twin = |known: &Planned| known.step.does_the_same_as(&step) && known.step.tool == step.tool;
-        if !self.0.iter().any(is_twin) {
+        let is_duplicate = |known: &Planned| known.step.does_the_same_as(&step) && known.step.tool == step.tool;
+        if !self.0.iter().any(is_duplicate) {
             self.0.push(Planned { check, step, role });
         }
     }
@@ -113,7 +113,7 @@ impl Planner<'_> {
 
         for (&check, line) in &options.commands {
             plan.0.retain(|planned| planned.check != check);
-            let steps = Unfolder::unfold_line(self.packages, line, &Source::CheckSetting(check));
+            let steps = Expander::expand_line(self.packages, line, &Source::CheckSetting(check));
             let mut own = Plan::default();
             self.add_script(&mut own, check, steps);
             own.0.into_iter().for_each(|planned| plan.0.push(Planned { check, ..planned }));
@@ -130,11 +130,11 @@ impl Planner<'_> {
             self.add_script(
                 &mut plan,
                 check,
-                name.map(|name| Unfolder::unfold(self.packages, package, name)).unwrap_or_default(),
+                name.map(|name| Expander::expand(self.packages, package, name)).unwrap_or_default(),
             );
         }
         for name in MIXED_SCRIPTS {
-            let known = Unfolder::unfold(self.packages, package, name)
+            let known = Expander::expand(self.packages, package, name)
                 .into_iter()
                 .filter_map(|step| Some((step.tool.check()?, step)));
             let wanted: Vec<_> = known.filter(|(check, step)| !plan.has(*check) && !step.rewrites_files()).collect();
@@ -146,7 +146,7 @@ impl Planner<'_> {
     /// Sorts a script's steps into the checks that they belong to.
     fn add_script(&self, plan: &mut Plan, check: CheckName, mut steps: Vec<Step>) {
         // A script that only prints something checks nothing.
-        steps.retain(|step| !step.is_idle());
+        steps.retain(|step| !step.is_no_op());
         // Nor does a formatter that forge cannot tell to check, and a gate changes no file.
         steps.retain(|step| step.tool != Tool::Opaque(CheckName::Format) || !step.rewrites_files());
         let first_checker = steps.iter().position(|step| step.tool.check() == Some(check));

@@ -1,4 +1,4 @@
-//! Unfolding a package.json script into the commands that it would run.
+//! Expanding a package.json script into the commands that it would run.
 
 use std::sync::LazyLock;
 
@@ -29,24 +29,24 @@ impl<'a> Context<'a> {
     }
 }
 
-pub struct Unfolder<'a> {
+pub struct Expander<'a> {
     packages: &'a [Package],
     steps: Vec<Step>,
 }
 
-impl<'a> Unfolder<'a> {
+impl<'a> Expander<'a> {
     /// The steps of `script` in `package`, with its pre and post scripts.
-    pub fn unfold(packages: &'a [Package], package: &'a Package, script: &str) -> Vec<Step> {
-        let mut unfolder = Self { packages, steps: Vec::new() };
-        unfolder.script_with_hooks(&Context::at(package), package, script, &[]);
-        unfolder.steps
+    pub fn expand(packages: &'a [Package], package: &'a Package, script: &str) -> Vec<Step> {
+        let mut expander = Self { packages, steps: Vec::new() };
+        expander.script_with_hooks(&Context::at(package), package, script, &[]);
+        expander.steps
     }
 
     /// The steps of a command line that runs in the root.
-    pub fn unfold_line(packages: &'a [Package], line: &str, source: &Source) -> Vec<Step> {
-        let mut unfolder = Self { packages, steps: Vec::new() };
-        unfolder.line(Context::at(&packages[0]), line);
-        unfolder.steps.into_iter().map(|step| Step { source: source.clone(), ..step }).collect()
+    pub fn expand_line(packages: &'a [Package], line: &str, source: &Source) -> Vec<Step> {
+        let mut expander = Self { packages, steps: Vec::new() };
+        expander.line(Context::at(&packages[0]), line);
+        expander.steps.into_iter().map(|step| Step { source: source.clone(), ..step }).collect()
     }
 
     fn script_with_hooks(&mut self, outer: &Context<'a>, package: &'a Package, name: &str, arguments: &[Word]) {

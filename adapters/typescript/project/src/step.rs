@@ -76,7 +76,7 @@ impl Step {
         }
     }
 
-    /// Whether `--ext`, if it is given, names the ending of `path`.
+    /// Whether `--ext`, if it is given, names the extension of `path`.
     pub fn takes_ending_of(&self, path: &RepoPath) -> bool {
         !self.has(&["--ext"])
             || self
@@ -149,7 +149,7 @@ impl Step {
     }
 
     /// Whether it can only succeed.
-    pub fn is_idle(&self) -> bool {
+    pub fn is_no_op(&self) -> bool {
         let argv: Vec<&str> = self.words.iter().map(|word| word.value.as_str()).collect();
         matches!(argv[..], ["echo" | "true" | ":", ..] | ["exit", "0"])
     }

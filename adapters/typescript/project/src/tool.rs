@@ -100,7 +100,7 @@ impl Tool {
     }
 
     /// Whether it says which tests it ran.
-    pub fn names_its_tests(self) -> bool {
+    pub fn reports_test_names(self) -> bool {
         matches!(self, Self::Vitest | Self::Jest | Self::NodeTest | Self::BunTest)
     }
 

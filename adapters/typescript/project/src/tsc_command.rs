@@ -15,12 +15,12 @@ pub struct TscCommand {
     pub builds: bool,
     /// Compiler options given on the command line.
     pub overrides: Map<String, Value>,
-    /// Files to take in besides those that the configs list.
+    /// Files to check besides those that the configs list.
     pub more_files: Vec<RepoPath>,
 }
 
 /// Switches that change what is printed or written, but not what is an error.
-const IDLE_SWITCHES: &[&str] = &[
+const OUTPUT_SWITCHES: &[&str] = &[
     "noemit",
     "pretty",
     "incremental",
@@ -38,7 +38,7 @@ const IDLE_SWITCHES: &[&str] = &[
     "noerrortruncation",
     "listfiles",
 ];
-const IDLE_OPTIONS: &[&str] = &["tsbuildinfofile", "outdir", "declarationdir", "checkers", "builders"];
+const OUTPUT_OPTIONS: &[&str] = &["tsbuildinfofile", "outdir", "declarationdir", "checkers", "builders"];
 /// Switches that a tsconfig can hold under the same name.
 const SWITCHES: &[&str] = &[
     "skipLibCheck",
@@ -67,17 +67,17 @@ impl TscCommand {
             let flag = argument.trim_start_matches('-');
             match flag.to_lowercase().as_str() {
                 // Files on the command line take the place of any tsconfig.
-                _ if flag == argument => named.push(Some(argument).filter(|_| command.builds)),
+                _ if flag == argument => named.push(command.builds.then_some(argument)),
                 "b" | "build" => command.builds = true,
                 "p" | "project" => named.push(arguments.next()),
-                lower if IDLE_OPTIONS.contains(&lower) => drop(arguments.next()),
+                lower if OUTPUT_OPTIONS.contains(&lower) => drop(arguments.next()),
                 lower => {
                     let known = SWITCHES.iter().copied().find(|name| name.eq_ignore_ascii_case(flag));
-                    let is_understood = known.is_some() || IDLE_SWITCHES.contains(&lower);
+                    let is_understood = known.is_some() || OUTPUT_SWITCHES.contains(&lower);
                     let value = arguments
                         .next_if(|next| ["true", "false"].contains(next) || !(is_understood || next.starts_with('-')));
                     is_exact &= is_understood;
-                    if !IDLE_SWITCHES.contains(&lower) {
+                    if !OUTPUT_SWITCHES.contains(&lower) {
                         command.overrides.insert(known.unwrap_or(flag).to_owned(), (value != Some("false")).into());
                     }
                 }
@@ -100,7 +100,7 @@ impl TscCommand {
             if !self.builds && !family[0].only_refers() {
                 family.truncate(1);
             }
-            let says_nothing = |config: &TsConfig| config.only_refers() && !config.only_refers_out_of_sight();
+            let says_nothing = |config: &TsConfig| config.only_refers() && !config.only_refers_to_untracked();
             family.retain(|config| !says_nothing(config) && all.iter().all(|known| known.path != config.path));
             all.extend(family);
         }

@@ -101,7 +101,7 @@ impl TsConfig {
         configs
     }
 
-    /// Takes in the config in `file`, after those that it extends.
+    /// Merges the config in `file`, after those that it extends.
     fn merge(&mut self, tree: &Tree, file: &Path, depth: usize) -> Value {
         let own = RepoPath::below(&self.root, file).filter(|path| tree.contains(path));
         let text = own.as_ref().map_or_else(|| std::fs::read_to_string(file).ok(), |path| tree.text(path));
@@ -187,7 +187,7 @@ impl TsConfig {
         set(self.effective_include()).zip(set(self.exclude.clone().unwrap_or_else(|| output.into_iter().collect())))
     }
 
-    /// Whether `files` or `include` takes this file in. One that is only imported is checked too, but is not listed.
+    /// Whether `files` or `include` covers this file. One that is only imported is checked too, but is not listed.
     pub fn lists(&self, path: &RepoPath) -> bool {
         let file = path.on_disk(&self.root).display().to_string();
         let named = |list: &Option<Vec<String>>| list.iter().flatten().any(|entry| *entry == file);
@@ -208,7 +208,7 @@ impl TsConfig {
             && self.effective_include().is_empty()
     }
 
-    pub fn only_refers_out_of_sight(&self) -> bool {
+    pub fn only_refers_to_untracked(&self) -> bool {
         self.only_refers() && self.references.len() < self.listed_references
     }
 

@@ -1,4 +1,4 @@
-//! Running test files in the scratch copy, with mutants and `helpers/mutants.mts` written into it.
+//! Running test files in the scratch copy, with mutants and `helpers/mutants.ts` written into it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::mutants::{Mutant, with_switches};
 const HARNESS_NAME: &str = "forge-mutants.mjs";
 
 pub struct Harness<'a> {
-    pub lab: &'a dyn ScratchCopy,
+    pub scratch: &'a dyn ScratchCopy,
     pub tree: &'a Tree,
     pub mutants: &'a [Mutant],
     /// The likeliest to notice first.
@@ -25,7 +25,7 @@ impl Harness<'_> {
         let tree =
             self.tree.with(files.into_iter().map(|(path, text)| (path, Some((EntryKind::File, text.into_bytes())))));
         let tests: Vec<RepoPath> = tests.iter().map(|test| self.tests[*test].clone()).collect();
-        self.lab.run(&Arc::new(tree), Check::own(CheckName::Tests), Some(&tests)).await
+        self.scratch.run(&Arc::new(tree), Check::own(CheckName::Tests), Some(&tests)).await
     }
 
     pub fn text(&self, path: &RepoPath) -> String {

@@ -2,26 +2,26 @@
 
 mod changed_lines;
 mod harness;
-mod idle_tests;
 mod log;
 mod mutants;
-mod scout;
+mod prefilter;
 mod survivors;
 mod trials;
+mod vacuous_tests;
 
 use std::time::Duration;
 
 use forge_seam::{CheckName, Fault, Finding, Grant, Job, Outcome, RepoPath, Severity, count};
 use forge_ts_project::{Project, Tool};
-use forge_ts_syntax::files::{is_config, is_declaration, is_source, is_test_support, under_judgement};
-use forge_ts_tools::Site;
+use forge_ts_syntax::files::{files_to_check, is_config, is_declaration, is_source, is_test_support};
+use forge_ts_tools::Context;
 
 use changed_lines::{changed_lines, moved_lines};
 use harness::Harness;
-use idle_tests::idle_tests;
 use mutants::{Mutant, mutants};
 use survivors::survivors;
-use trials::{Fate, Trials};
+use trials::{MutantStatus, Trials};
+use vacuous_tests::vacuous_tests;
 
 fn finding(code: &str, path: &RepoPath, message: String) -> Finding {
     Finding {
@@ -30,10 +30,10 @@ fn finding(code: &str, path: &RepoPath, message: String) -> Finding {
     }
 }
 
-pub async fn judge(site: &Site, project: &Project, job: &Job, budget: Duration) -> Result<Outcome, Fault> {
-    let (Some(base), Some(lab)) = (&job.base, &job.scratch) else {
+pub async fn check(cx: &Context, project: &Project, job: &Job, budget: Duration) -> Result<Outcome, Fault> {
+    let (Some(base), Some(scratch)) = (&job.base, &job.scratch) else {
         return Err(Fault::new(
-            "there is no base to tell the changed lines by",
+            "there is no base commit to compare with",
             "Commit something, or name one with --base.",
         ));
     };
@@ -42,7 +42,7 @@ pub async fn judge(site: &Site, project: &Project, job: &Job, budget: Duration) 
     }
     let is_shipped =
         |path: &RepoPath| is_source(path) && !is_test_support(path) && !is_declaration(path) && !is_config(path);
-    let sources: Vec<RepoPath> = under_judgement(job).into_iter().filter(is_shipped).collect();
+    let sources: Vec<RepoPath> = files_to_check(job).into_iter().filter(is_shipped).collect();
     let (then, now, files) = (base.clone(), job.tree.clone(), sources.clone());
     let all: Vec<Mutant> = forge_host::in_background(move || {
         let moved = moved_lines(&then, &now);
@@ -55,9 +55,9 @@ pub async fn judge(site: &Site, project: &Project, job: &Job, budget: Duration) 
         return Ok(Outcome::judged("no changed behaviour", Vec::new()));
     }
     let (since, edited) = (base.clone(), sources.clone());
-    let mut tests = site.graph.ask(&job.tree, move |graph| graph.related_tests(&since, &edited)).await;
+    let mut tests = cx.graph.ask(&job.tree, move |graph| graph.related_tests(&since, &edited)).await;
     let has_run = |path: &RepoPath| {
-        let all = job.tests_ran.as_ref().filter(|ran| !ran.is_empty() && site.options.shard.is_none());
+        let all = job.tests_ran.as_ref().filter(|ran| !ran.is_empty() && cx.options.shard.is_none());
         all.is_none_or(|ran| ran.iter().any(|test| test.path == *path))
     };
     tests.retain(|path| has_run(path) && project.steps(CheckName::Tests).count() > 0);
@@ -68,26 +68,26 @@ pub async fn judge(site: &Site, project: &Project, job: &Job, budget: Duration) 
     };
 
     tracing::debug!(mutants = all.len(), test_files = tests.len(), "trying mutants");
-    let mut trials = Trials::new(Harness { lab: &**lab, tree: &job.tree, mutants: &all, tests: &tests });
+    let mut trials = Trials::new(Harness { scratch: &**scratch, tree: &job.tree, mutants: &all, tests: &tests });
     let trying = async {
-        trials.in_process(site, is_vitests).await?;
+        trials.in_process(cx, is_vitests).await?;
         trials.one_by_one().await
     };
     tokio::time::timeout(budget, trying).await.unwrap_or(Ok(()))?;
-    let fates = trials.fates();
-    let number = |wanted: Fate| fates.iter().filter(|fate| **fate == wanted).count();
-    if number(Fate::Untried) == all.len() {
+    let statuses = trials.statuses();
+    let number = |wanted: MutantStatus| statuses.iter().filter(|status| **status == wanted).count();
+    if number(MutantStatus::Untried) == all.len() {
         return Err(Fault::new(
-            format!("no mutant was settled within {} s", budget.as_secs()),
+            format!("no mutant could be tested within {} s", budget.as_secs()),
             "Raise `limits.proof_seconds`.",
         ));
     }
-    let mut findings = forge_host::in_place(|| survivors(&job.tree, &all, &fates, &tests));
-    findings.extend(idle_tests(&**lab, base, job).await);
-    if let Some((first, _)) = all.iter().zip(&fates).find(|(_, fate)| **fate == Fate::Untried) {
+    let mut findings = forge_host::in_place(|| survivors(&job.tree, &all, &statuses, &tests));
+    findings.extend(vacuous_tests(&**scratch, base, job).await);
+    if let Some((first, _)) = all.iter().zip(&statuses).find(|(_, status)| **status == MutantStatus::Untried) {
         let message = format!(
-            "{} had no answer within {} s. `limits.proof_seconds` gives more time.",
-            count(number(Fate::Untried), "mutant"),
+            "{} could not be tested within {} s. Raise `limits.proof_seconds` to allow more time.",
+            count(number(MutantStatus::Untried), "mutant"),
             budget.as_secs()
         );
         findings.push(Finding {
@@ -95,5 +95,5 @@ pub async fn judge(site: &Site, project: &Project, job: &Job, budget: Duration) 
             ..finding("out-of-time", &first.path, message).at(first.place.0, first.place.1)
         });
     }
-    Ok(Outcome::judged(format!("{} of {} killed", number(Fate::Killed), count(all.len(), "mutant")), findings))
+    Ok(Outcome::judged(format!("{} of {} killed", number(MutantStatus::Killed), count(all.len(), "mutant")), findings))
 }

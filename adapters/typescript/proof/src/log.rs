@@ -1,4 +1,4 @@
-//! The log that `helpers/mutants.mts` writes while tests run.
+//! The log that `helpers/mutants.ts` writes while tests run.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -19,7 +19,7 @@ pub enum Event {
     End,
     Killed,
     /// The test passed with the mutant on.
-    Spared,
+    Survived,
     /// The file ran to its end.
     Done,
 }

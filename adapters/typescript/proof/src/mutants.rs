@@ -139,7 +139,7 @@ fn changes(scopes: &Scopes, node: NodeId) -> Vec<(String, String)> {
                     );
                 }
                 "===" | "!==" | "==" | "!=" if !is_condition => {
-                    add(format!("!({})", scopes.source(node)), format!("No test notices if {own} is turned round."))
+                    add(format!("!({})", scopes.source(node)), format!("No test notices if {own} is negated."))
                 }
                 "+" if has_text() => {}
                 operator @ ("+" | "-" | "*" | "/" | "%") => {
@@ -164,7 +164,7 @@ fn changes(scopes: &Scopes, node: NodeId) -> Vec<(String, String)> {
             for (kept, dropped) in [(sides[0], sides[1]), (sides[1], sides[0])] {
                 add(
                     scopes.source(kept).into(),
-                    format!("No test is decided by {} alone being {value}.", short(scopes, dropped)),
+                    format!("No test depends on {} alone being {value}.", short(scopes, dropped)),
                 );
             }
         }

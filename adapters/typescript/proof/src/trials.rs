@@ -1,22 +1,22 @@
-//! Trying mutants against tests, in the lab's copy of the repo.
+//! Trying mutants against tests, in a scratch copy of the repo.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use forge_seam::{Fault, RepoPath, Status};
-use forge_ts_tools::{Site, cores};
+use forge_ts_tools::{Context, cores};
 use serde_json::json;
 
 use crate::harness::Harness;
 use crate::log::{self, Event};
-use crate::scout::unrelated_tests;
+use crate::prefilter::unrelated_tests;
 
 /// A test with one of these may run the code where the harness cannot see it.
 const OTHER_PROCESSES: [&str; 5] = ["child_process", "execa", "tinyexec", "worker_threads", "cross-spawn"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum MutantStatus {
     Killed,
     Survived,
     /// No test runs its line.
@@ -27,7 +27,7 @@ pub enum Fate {
 
 pub struct Trials<'a> {
     harness: Harness<'a>,
-    /// For each mutant, the tests that have yet to be heard on it.
+    /// For each mutant, the tests that have yet to be run against it.
     pending: Vec<BTreeSet<usize>>,
     killed: BTreeSet<usize>,
     /// For each mutant, the tests that are known to run its line.
@@ -40,35 +40,35 @@ impl<'a> Trials<'a> {
         Self { harness, pending, killed: BTreeSet::new(), reached: BTreeMap::new() }
     }
 
-    pub fn fates(&self) -> Vec<Fate> {
-        let fate = |id: usize| match self.pending[id].is_empty() {
-            _ if self.killed.contains(&id) => Fate::Killed,
-            true if self.reached.contains_key(&id) => Fate::Survived,
-            true => Fate::Unreached,
-            false => Fate::Untried,
+    pub fn statuses(&self) -> Vec<MutantStatus> {
+        let status = |id: usize| match self.pending[id].is_empty() {
+            _ if self.killed.contains(&id) => MutantStatus::Killed,
+            true if self.reached.contains_key(&id) => MutantStatus::Survived,
+            true => MutantStatus::Unreached,
+            false => MutantStatus::Untried,
         };
-        (0..self.harness.mutants.len()).map(fate).collect()
+        (0..self.harness.mutants.len()).map(status).collect()
     }
 
     /// All mutants at once, switched inside Vitest's workers. What that cannot settle stays pending.
-    pub async fn in_process(&mut self, site: &Site, is_vitests: impl Fn(&RepoPath) -> bool) -> Result<(), Fault> {
-        let scratch = site.scratch()?;
-        let log = scratch.path().join("log");
-        let is_in_sight = |path: &RepoPath| {
+    pub async fn in_process(&mut self, cx: &Context, is_vitests: impl Fn(&RepoPath) -> bool) -> Result<(), Fault> {
+        let temp = cx.temp_dir()?;
+        let log = temp.path().join("log");
+        let runs_in_process = |path: &RepoPath| {
             is_vitests(path) && !OTHER_PROCESSES.iter().any(|word| self.harness.text(path).contains(word))
         };
         let all: Vec<usize> =
-            (0..self.harness.tests.len()).filter(|test| is_in_sight(&self.harness.tests[*test])).collect();
+            (0..self.harness.tests.len()).filter(|test| runs_in_process(&self.harness.tests[*test])).collect();
         let (likeliest, rest) = all.split_at(all.len().min(4 * cores()));
         self.repeat_with_mutants(likeliest, &log, cores()).await?;
-        let idle = match self.is_in_doubt(likeliest) || self.killed.len() == self.harness.mutants.len() {
+        let idle = match self.is_inconclusive(likeliest) || self.killed.len() == self.harness.mutants.len() {
             true => BTreeSet::new(),
             false => unrelated_tests(&self.harness, rest, &self.killed, &log).await?,
         };
         let (idle, busy): (Vec<usize>, Vec<usize>) = rest.iter().partition(|test| idle.contains(test));
         self.repeat_with_mutants(&busy, &log, 9 * cores()).await?;
         // What runs only once, as when it fills a cache, was seen by only one of the files in a worker.
-        if self.is_in_doubt(&busy) {
+        if self.is_inconclusive(&busy) {
             self.repeat_with_mutants(&idle, &log, 9 * cores()).await?;
         } else {
             self.pending.iter_mut().for_each(|pending| pending.retain(|test| !idle.contains(test)));
@@ -81,8 +81,8 @@ impl<'a> Trials<'a> {
         Ok(())
     }
 
-    /// Whether one of `tests`, which have been run, could not be heard on a living mutant.
-    fn is_in_doubt(&self, tests: &[usize]) -> bool {
+    /// Whether one of `tests`, which have been run, gave no result for a surviving mutant.
+    fn is_inconclusive(&self, tests: &[usize]) -> bool {
         let mut living = self.pending.iter().enumerate().filter(|(id, _)| !self.killed.contains(id));
         living.any(|(_, pending)| tests.iter().any(|test| pending.contains(test)))
     }
@@ -99,7 +99,7 @@ impl<'a> Trials<'a> {
                     id = log::hanging_mutant(log) => Some(id),
                 };
                 self.killed.extend(hung);
-                self.take_in(log);
+                self.apply_log(log);
                 if hung.is_none() {
                     break;
                 }
@@ -119,22 +119,24 @@ impl<'a> Trials<'a> {
         files
     }
 
-    /// A file that ran to its end has been heard on a mutant if each of its tests that reached it was spared it.
-    fn take_in(&mut self, log: &Path) {
-        let (mut doubts, mut done): (HashMap<(usize, usize), i64>, Vec<usize>) = Default::default();
+    /// A file that ran to its end has a result for a mutant if each of its tests that reached the mutant passed with it on.
+    fn apply_log(&mut self, log: &Path) {
+        let (mut open_rounds, mut done): (HashMap<(usize, usize), i64>, Vec<usize>) = Default::default();
         for (event, id, file) in log::read(log) {
             match event {
                 Event::Killed => _ = self.killed.insert(id),
                 Event::Done => done.push(file),
-                Event::Reached | Event::Outside | Event::Spared => {
+                Event::Reached | Event::Outside | Event::Survived => {
                     self.reached.entry(id).or_default().insert(file);
-                    *doubts.entry((id, file)).or_default() += if event == Event::Spared { -1 } else { 1 };
+                    *open_rounds.entry((id, file)).or_default() += if event == Event::Survived { -1 } else { 1 };
                 }
                 Event::Try | Event::End => {}
             }
         }
         for (id, pending) in self.pending.iter_mut().enumerate() {
-            pending.retain(|file| !done.contains(file) || doubts.get(&(id, *file)).is_some_and(|doubts| *doubts > 0));
+            pending.retain(|file| {
+                !done.contains(file) || open_rounds.get(&(id, *file)).is_some_and(|open_rounds| *open_rounds > 0)
+            });
         }
     }
 
@@ -151,7 +153,7 @@ impl<'a> Trials<'a> {
                         let why = outcome.findings().first().map_or(outcome.note(), |finding| &finding.message);
                         let cause =
                             format!("{} does not pass in a copy of the repo: {why}", self.harness.tests[batch[0]]);
-                        return Err(Fault::new(cause, "The proof needs tests that pass wherever the repo lies."));
+                        return Err(Fault::new(cause, "The proof needs tests that pass from any folder."));
                     }
                     usual_times.insert(batch.clone(), started.elapsed());
                 }

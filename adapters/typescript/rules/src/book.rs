@@ -5,20 +5,20 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use forge_seam::{Fault, Level, RuleBook, RuleState, RuleTest, Tree};
-use forge_ts_tools::{Site, require_node};
+use forge_ts_tools::{Context, require_node};
 
 use crate::catalogue::{Catalogue, read_folder};
 use crate::packages::{has_file, packages_in};
 use crate::{examples, pages};
 
 pub struct Book {
-    site: Site,
+    cx: Context,
     catalogue: Catalogue,
 }
 
 impl Book {
-    pub fn open(site: Site) -> Result<Self, Fault> {
-        Ok(Self { catalogue: Catalogue::load(&site.root, &site.options.rules)?, site })
+    pub fn open(cx: Context) -> Result<Self, Fault> {
+        Ok(Self { catalogue: Catalogue::load(&cx.root, &cx.options.rules)?, cx })
     }
 }
 
@@ -67,15 +67,15 @@ impl RuleBook for Book {
             (_, Some((pack, Some(rule)))) => Ok(pages::of_rule(pack, rule)),
             (_, Some((pack, None))) => Ok(pages::of_pack(pack)),
             _ if lower.trim_start_matches("ts").parse::<u32>().is_ok() => Err(Fault::new(
-                format!("forge has no note on {code}"),
-                "It explains only the commonest compiler errors.",
+                format!("forge has no explanation for {code}"),
+                "It explains only the most common compiler errors.",
             )),
             _ => Err(catalogue.unknown(code)),
         }
     }
 
     async fn test(&self, named: &[String]) -> Result<Vec<RuleTest>, Fault> {
-        require_node(&self.site.launcher, &self.site.root).await?;
+        require_node(&self.cx.launcher, &self.cx.root).await?;
         let known = &self.catalogue.packs;
         let choose = |name: &String| match known.iter().find(|pack| pack.name == *name) {
             Some(pack) => Ok(pack.clone()),
@@ -87,9 +87,9 @@ impl RuleBook for Book {
         let mut results = Vec::new();
         for pack in usual.chain(named.iter().map(choose)) {
             let pack = pack?;
-            pack.validate().map_err(|why| Fault::new(format!("the pack {}: {why}", pack.name), "Mend it."))?;
+            pack.validate().map_err(|why| Fault::new(format!("the pack {}: {why}", pack.name), "Fix it."))?;
             let tests = pack.rules().iter().enumerate().map(async |(index, rule)| {
-                let faults = examples::faults(&self.site, &pack, index).await?;
+                let faults = examples::faults(&self.cx, &pack, index).await?;
                 Ok::<_, Fault>(RuleTest {
                     code: format!("{}/{}", pack.name, rule.name),
                     examples: rule.bad.len() + rule.good.len(),

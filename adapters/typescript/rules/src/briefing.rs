@@ -11,7 +11,7 @@ use crate::pack::Pack;
 use crate::packages::Dependencies;
 
 /// The packs that are on, as far as the manifests near the top tell. There is no time for a scan before the first request.
-fn packs_at_a_glance(root: &Path, settings: &RuleSettings) -> Option<(Catalogue, Vec<Arc<Pack>>)> {
+fn enabled_packs(root: &Path, settings: &RuleSettings) -> Option<(Catalogue, Vec<Arc<Pack>>)> {
     const MOST_FOLDERS: usize = 300;
     let (catalogue, manifest, mut dependencies) =
         (Catalogue::load(root, settings).ok()?, Manifest::on_disk(root), Dependencies::default());
@@ -45,7 +45,7 @@ fn packs_at_a_glance(root: &Path, settings: &RuleSettings) -> Option<(Catalogue,
 /// The user's own packs come first, then those for the project's libraries.
 pub fn conventions(root: &Path, settings: &RuleSettings) -> Vec<String> {
     const BUDGET: usize = 1800;
-    let Some((catalogue, mut packs)) = packs_at_a_glance(root, settings) else { return Vec::new() };
+    let Some((catalogue, mut packs)) = enabled_packs(root, settings) else { return Vec::new() };
     packs.sort_by_key(|pack| (pack.origin.is_none(), pack.header.dependencies.0.is_empty()));
     let lines = packs
         .iter()
@@ -62,7 +62,7 @@ pub fn conventions(root: &Path, settings: &RuleSettings) -> Vec<String> {
 
 /// Each with the pack that it comes from.
 pub fn guards(root: &Path, settings: &RuleSettings) -> Vec<(String, String)> {
-    let packs = packs_at_a_glance(root, settings).map(|(_, packs)| packs).unwrap_or_default();
+    let packs = enabled_packs(root, settings).map(|(_, packs)| packs).unwrap_or_default();
     packs
         .iter()
         .filter_map(|pack| Some((format!("the pack {}", pack.name), pack.guards.as_ref()?.to_string())))

@@ -43,7 +43,7 @@ pub fn read_folder(folder: &Path, origin: &str) -> Result<Pack, Fault> {
     };
     let pack = Pack::read(&name, Some(origin.into()), file).and_then(|pack| pack.validate().map(|()| pack));
     pack.map_err(|why| {
-        Fault::new(format!("the pack {origin}: {why}"), "Mend it, or take it out of `packs` in the settings.")
+        Fault::new(format!("the pack {origin}: {why}"), "Fix it, or take it out of `packs` in the settings.")
     })
 }
 
@@ -215,7 +215,7 @@ impl Catalogue {
     }
 
     /// Whether a pack's rules are worth reading.
-    pub fn is_in_play(&self, pack: &Pack, trigger: &Result<String, String>) -> bool {
+    pub fn may_apply(&self, pack: &Pack, trigger: &Result<String, String>) -> bool {
         trigger.is_ok()
             || self.settings.rules.keys().any(|code| code.split_once('/').is_some_and(|(name, _)| name == pack.name))
     }

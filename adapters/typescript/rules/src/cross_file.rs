@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::builtin::Builtin;
 use crate::packages::{Dependencies, manifest_in, packages_in};
-use crate::rule_set::Bench;
+use crate::rule_set::RuleSet;
 use crate::selection::{Hit, is_code};
 
 const LOCKFILES: [(&str, &str); 6] = [
@@ -23,8 +23,8 @@ const LOCKFILES: [(&str, &str); 6] = [
     ("bun.lockb", "bun"),
 ];
 
-pub struct Context<'a> {
-    bench: &'a Bench,
+pub struct CrossFile<'a> {
+    rule_set: &'a RuleSet,
     tree: &'a Arc<Tree>,
     resolver: OnceLock<Resolver>,
     packages: OnceLock<std::collections::BTreeMap<RepoPath, Dependencies>>,
@@ -43,10 +43,10 @@ fn subject_of(path: &RepoPath) -> String {
         .to_lowercase()
 }
 
-impl<'a> Context<'a> {
-    pub fn new(bench: &'a Bench, tree: &'a Arc<Tree>) -> Self {
+impl<'a> CrossFile<'a> {
+    pub fn new(rule_set: &'a RuleSet, tree: &'a Arc<Tree>) -> Self {
         let (resolver, packages, stems, locales, edges) = Default::default();
-        Self { bench, tree, resolver, packages, stems, locales, edges }
+        Self { rule_set, tree, resolver, packages, stems, locales, edges }
     }
 
     pub fn confirms(&self, builtin: Builtin, path: &RepoPath, hit: &Hit) -> bool {
@@ -67,7 +67,7 @@ impl<'a> Context<'a> {
             Builtin::Undeclared => self.is_undeclared(path, subject),
             Builtin::Cycle => self
                 .resolve(path, subject)
-                .is_some_and(|target| self.leads(&target, path, &self.bench.selection(path).rules[hit.rule].code())),
+                .is_some_and(|target| self.leads(&target, path, &self.rule_set.selection(path).rules[hit.rule].code())),
             Builtin::OtherFeature => {
                 let feature = |path: &RepoPath| {
                     path.parent().parts().skip_while(|part| *part != "features").nth(1).map(str::to_owned)
@@ -114,7 +114,7 @@ impl<'a> Context<'a> {
     }
 
     fn resolve(&self, from: &RepoPath, specifier: &str) -> Option<RepoPath> {
-        self.resolver.get_or_init(|| Resolver::new(&self.bench.root, self.tree)).resolve(from, specifier)
+        self.resolver.get_or_init(|| Resolver::new(&self.rule_set.root, self.tree)).resolve(from, specifier)
     }
 
     /// What is not installed is the compiler's to report, or is an alias that only a bundler knows.
@@ -124,7 +124,7 @@ impl<'a> Context<'a> {
         let Some((dir, declared)) = path.ancestors().find_map(|dir| packages.get_key_value(&dir)) else { return false };
         let types = format!("@types/{}", name.trim_start_matches('@').replace('/', "__"));
         let is_declared = declared.0.contains_key(&name) || declared.0.contains_key(&types);
-        let is_there = || forge_ts_project::installed(&dir.on_disk(&self.bench.root), &name).is_some();
+        let is_there = || forge_ts_project::installed(&dir.on_disk(&self.rule_set.root), &name).is_some();
         !is_declared
             && !nodejs_built_in_modules::is_nodejs_builtin_module(specifier)
             && is_there()
@@ -136,7 +136,7 @@ impl<'a> Context<'a> {
         let edges = |file: &RepoPath| {
             let known = self.edges.lock().unwrap_or_else(PoisonError::into_inner).get(file).cloned();
             known.unwrap_or_else(|| {
-                let (hits, rules) = (self.bench.hits(self.tree, file), &self.bench.selection(file).rules);
+                let (hits, rules) = (self.rule_set.hits(self.tree, file), &self.rule_set.selection(file).rules);
                 let targets: Arc<[RepoPath]> = hits
                     .iter()
                     .filter(|hit| rules[hit.rule].code() == code)
@@ -182,7 +182,7 @@ impl<'a> Context<'a> {
                 .filter_map(|path| Some((path.clone(), parse_json(&self.tree.text(path)?).ok()?)))
                 .collect()
         });
-        let dir = &self.bench.selection(path).dir;
+        let dir = &self.rule_set.selection(path).dir;
         let bare = key.split_once(':').filter(|(space, _)| !space.contains(' ')).map_or(key, |(_, bare)| bare);
         locales.iter().any(|(file, _)| file.within(dir).is_some())
  // Texts that are written as code cannot be looked up.

@@ -111,7 +111,7 @@ impl<'s, 'a> Reader<'s, 'a> {
             && matcher.repeated.is_none_or(|wanted| wanted == self.is_repeated(node))
             && part(&matcher.value, &|| values::value(scopes, node))
             && part(&matcher.receiver, &|| values::receiver(scopes, node))
-            && part(&matcher.is, &|| Some(values::behind(scopes, node)))
+            && part(&matcher.is, &|| Some(values::resolved_value(scopes, node)))
             && part(&matcher.starts, &|| Some(values::start(scopes, node)))
             && matcher.from.as_ref().is_none_or(|source| self.derives_from(source, node))
     }

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use forge_seam::{CheckName, Finding, Grant, Level, RepoPath, Severity, Tree};
 use rayon::prelude::*;
 
-use crate::cross_file::Context;
-use crate::rule_set::Bench;
+use crate::cross_file::CrossFile;
+use crate::rule_set::RuleSet;
 use crate::selection::{Active, Hit};
 
-/// A quick look leaves out the rules that need the rest of the project.
-pub fn findings_in(bench: &Bench, tree: &Arc<Tree>, files: &[RepoPath], is_quick: bool) -> Vec<Finding> {
-    let context = Context::new(bench, tree);
+/// The fast path leaves out the rules that need the rest of the project.
+pub fn findings_in(rule_set: &RuleSet, tree: &Arc<Tree>, files: &[RepoPath], is_quick: bool) -> Vec<Finding> {
+    let cross_file = CrossFile::new(rule_set, tree);
     let in_file = |path: &RepoPath| {
-        let (selection, hits) = (bench.selection(path), bench.hits(tree, path));
+        let (selection, hits) = (rule_set.selection(path), rule_set.hits(tree, path));
         let holds = |hit: &&Hit| {
             let rule = selection.rules[hit.rule].rule();
             let has_one = |globs: &super::pattern::Globs| {
@@ -21,8 +21,8 @@ pub fn findings_in(bench: &Bench, tree: &Arc<Tree>, files: &[RepoPath], is_quick
                     .filter_map(|other| RepoPath::new(other.within(&selection.dir)?))
                     .any(|other| globs.contain(&other))
             };
-            let is_moot = (is_quick && rule.looks_further()) || rule.missing.as_ref().is_some_and(has_one);
-            !is_moot && rule.builtin.is_none_or(|builtin| context.confirms(builtin, path, hit))
+            let is_excluded = (is_quick && rule.is_cross_file()) || rule.missing.as_ref().is_some_and(has_one);
+            !is_excluded && rule.builtin.is_none_or(|builtin| cross_file.confirms(builtin, path, hit))
         };
         hits.iter()
             .filter(holds)

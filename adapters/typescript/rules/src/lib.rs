@@ -9,7 +9,6 @@ mod data;
 mod eval;
 mod examples;
 mod findings;
-mod linted;
 mod matcher;
 mod names;
 mod pack;
@@ -21,20 +20,21 @@ mod rule_set;
 mod selection;
 mod tampering;
 mod values;
+mod via_oxlint;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use forge_seam::{ChangeKind, Digest, Excuse, Fault, Finding, Job, Outcome, RepoPath, Tree, count, which_are_new};
-use forge_ts_syntax::files::{is_handwritten, under_judgement};
-use forge_ts_tools::Site;
+use forge_ts_syntax::files::{files_to_check, is_handwritten};
+use forge_ts_tools::Context;
 
 pub use book::Book;
 pub use briefing::{conventions, guards};
 
 use catalogue::Catalogue;
 use findings::findings_in;
-use rule_set::Bench;
+use rule_set::RuleSet;
 
 #[derive(Default)]
 pub struct Rules(Mutex<Option<Loaded>>);
@@ -43,12 +43,12 @@ pub struct Rules(Mutex<Option<Loaded>>);
 struct Loaded {
     inputs: Digest,
     catalogue: Arc<Catalogue>,
-    bench: Arc<Bench>,
+    rule_set: Arc<RuleSet>,
 }
 
 impl Rules {
     /// Read again when a manifest or a pack may have changed, or a file has come that may turn a pack on.
-    fn loaded(&self, site: &Site, tree: &Arc<Tree>) -> Result<Loaded, Fault> {
+    fn loaded(&self, cx: &Context, tree: &Arc<Tree>) -> Result<Loaded, Fault> {
         let mut hasher = blake3::Hasher::new();
         for (path, entry) in tree.entries() {
             let is_read =
@@ -65,14 +65,14 @@ impl Rules {
         if let Some(loaded) = known.as_ref().filter(|loaded| loaded.inputs == inputs) {
             return Ok(loaded.clone());
         }
-        let catalogue = Arc::new(Catalogue::load(&site.root, &site.options.rules)?);
-        let bench = Arc::new(Bench::new(site.root.clone(), catalogue.clone(), tree));
-        Ok(known.insert(Loaded { inputs, catalogue, bench }).clone())
+        let catalogue = Arc::new(Catalogue::load(&cx.root, &cx.options.rules)?);
+        let rule_set = Arc::new(RuleSet::new(cx.root.clone(), catalogue.clone(), tree));
+        Ok(known.insert(Loaded { inputs, catalogue, rule_set }).clone())
     }
 
-    pub fn warm_up(&self, site: &Site, tree: &Arc<Tree>) {
+    pub fn warm_up(&self, cx: &Context, tree: &Arc<Tree>) {
         let sample = tree.paths().find(|path| selection::is_code(path));
-        self.loaded(site, tree).iter().zip(sample).for_each(|(loaded, path)| drop(loaded.bench.hits(tree, path)));
+        self.loaded(cx, tree).iter().zip(sample).for_each(|(loaded, path)| drop(loaded.rule_set.hits(tree, path)));
     }
 
     pub fn help(&self, code: &str) -> Option<String> {
@@ -80,11 +80,11 @@ impl Rules {
         pages::help(known.as_ref().map(|loaded| &*loaded.catalogue), code)
     }
 
-    pub async fn judge(&self, site: &Site, job: &Job) -> Result<Outcome, Fault> {
-        let Loaded { catalogue, bench, .. } = self.loaded(site, &job.tree)?;
-        let (is_quick, files) = (job.reach.is_quick(), files_for(&bench, site, job));
-        let look = async |tree: &Arc<Tree>, files: Vec<RepoPath>, is_on_disk: bool| {
-            let (worker, snapshot, own_files) = (bench.clone(), tree.clone(), files.clone());
+    pub async fn check(&self, cx: &Context, job: &Job) -> Result<Outcome, Fault> {
+        let Loaded { catalogue, rule_set, .. } = self.loaded(cx, &job.tree)?;
+        let (is_quick, files) = (job.reach.is_quick(), files_for(&rule_set, cx, job));
+        let run_rules = async |tree: &Arc<Tree>, files: Vec<RepoPath>, is_on_disk: bool| {
+            let (worker, snapshot, own_files) = (rule_set.clone(), tree.clone(), files.clone());
             let own = async {
                 tokio::task::spawn_blocking(move || findings_in(&worker, &snapshot, &own_files, is_quick)).await
             };
@@ -92,21 +92,21 @@ impl Rules {
                 return Ok((with_sources(own.await.expect("a rule does not panic"), tree), None));
             }
             // oxlint is slow to start, so it goes first.
-            let (named, plugged, own) = tokio::join!(
+            let (named, from_plugins, own) = tokio::join!(
                 biased;
-                linted::by_name(site, &bench, tree, &files, is_on_disk),
-                linted::by_plugins(site, &catalogue, tree, &files, is_on_disk),
+                via_oxlint::by_name(cx, &rule_set, tree, &files, is_on_disk),
+                via_oxlint::by_plugins(cx, &catalogue, tree, &files, is_on_disk),
                 own
             );
-            let mut findings = plugged?;
+            let mut findings = from_plugins?;
             let gap = named.map(|more| findings.extend(more)).err();
             findings.extend(own.expect("a rule does not panic"));
             Ok::<_, Fault>((with_sources(findings, tree), gap))
         };
-        let (mut findings, gap) = look(&job.tree, files.clone(), true).await?;
+        let (mut findings, gap) = run_rules(&job.tree, files.clone(), true).await?;
         // Without oxlint at hand, the gate does what it can. A name that it does not know is the pack's fault.
         if let Some(fault) = gap.as_ref().filter(|fault| fault.kind != forge_seam::FaultKind::NotInstalled) {
-            return Err(Fault::new(&fault.cause, "If a pack of yours names that rule, mend the name."));
+            return Err(Fault::new(&fault.cause, "If one of your packs names that rule, fix the name."));
         }
         if let Some(base) = &job.base {
             let moved = job
@@ -117,35 +117,36 @@ impl Rules {
                 .map(|change| change.path);
             let flagged = findings.iter().filter_map(|finding| finding.path.clone());
             let before: BTreeSet<RepoPath> =
-                flagged.chain(moved).filter(|path| base.contains(path) && bench.is_looked_at(path, false)).collect();
+                flagged.chain(moved).filter(|path| base.contains(path) && rule_set.applies_to(path, false)).collect();
             let earlier = match findings.is_empty() {
                 true => Vec::new(),
                 false if base.id() == job.tree.id() => findings.clone(),
-                false => look(base, before.into_iter().collect(), false).await?.0,
+                false => run_rules(base, before.into_iter().collect(), false).await?.0,
             };
-            findings = weighed(findings, &earlier, site.options.shows_old_findings);
-            findings.extend(tampering::findings(site, base, &job.tree));
+            findings = against_base(findings, &earlier, cx.options.shows_old_findings);
+            findings.extend(tampering::findings(cx, base, &job.tree));
         }
         findings.sort_by(|a, b| (&a.path, a.line, a.column, &a.code).cmp(&(&b.path, b.line, b.column, &b.code)));
-        let gap = gap.map(|fault| format!(", without oxlint's: {}", fault.cause)).unwrap_or_default();
+        let gap = gap.map(|fault| format!(", without the oxlint rules: {}", fault.cause)).unwrap_or_default();
         Ok(Outcome::judged(format!("{}{gap}", count(files.len(), "file")), findings))
     }
 }
 
-fn files_for(bench: &Bench, site: &Site, job: &Job) -> Vec<RepoPath> {
+fn files_for(rule_set: &RuleSet, cx: &Context, job: &Job) -> Vec<RepoPath> {
     let changed: BTreeSet<RepoPath> = if job.reach.is_quick() {
         job.edited.iter().cloned().collect()
     } else {
-        under_judgement(job).into_iter().collect()
+        files_to_check(job).into_iter().collect()
     };
     // A manifest, or a file that has gone, can put a file in the wrong that has not changed.
-    let is_wide = |change: forge_seam::Change| change.kind == ChangeKind::Deleted || !selection::is_code(&change.path);
-    let is_shaken =
-        !job.reach.is_quick() && job.base.iter().flat_map(|base| job.tree.visible_changes_since(base)).any(is_wide);
+    let affects_others =
+        |change: forge_seam::Change| change.kind == ChangeKind::Deleted || !selection::is_code(&change.path);
+    let recheck_unchanged = !job.reach.is_quick()
+        && job.base.iter().flat_map(|base| job.tree.visible_changes_since(base)).any(affects_others);
 
-    let is_wanted = |path: &&RepoPath| match changed.contains(*path) || site.options.shows_old_findings {
-        true => is_handwritten(path) && bench.is_looked_at(path, false),
-        false => is_shaken && is_handwritten(path) && bench.is_looked_at(path, true),
+    let is_wanted = |path: &&RepoPath| match changed.contains(*path) || cx.options.shows_old_findings {
+        true => is_handwritten(path) && rule_set.applies_to(path, false),
+        false => recheck_unchanged && is_handwritten(path) && rule_set.applies_to(path, true),
     };
     job.tree.paths().filter(is_wanted).cloned().collect()
 }
@@ -155,14 +156,14 @@ fn with_sources(mut findings: Vec<Finding>, tree: &Tree) -> Vec<Finding> {
     findings
 }
 
-fn weighed(findings: Vec<Finding>, earlier: &[Finding], shows_old: bool) -> Vec<Finding> {
+fn against_base(findings: Vec<Finding>, earlier: &[Finding], shows_old: bool) -> Vec<Finding> {
     let mut habits: HashMap<_, usize> = HashMap::new();
     earlier.iter().for_each(|finding| *habits.entry((&finding.path, &finding.code)).or_default() += 1);
     let new = which_are_new(&findings, earlier);
-    let weigh = |(mut finding, is_new): (Finding, bool)| {
+    let compare = |(mut finding, is_new): (Finding, bool)| {
         finding.customary = habits.get(&(&finding.path, &finding.code)).is_some_and(|count| *count >= Finding::HABIT);
         (!is_new).then(|| finding.excuse(Excuse::Existing));
         (is_new || shows_old).then_some(finding)
     };
-    findings.into_iter().zip(new).filter_map(weigh).collect()
+    findings.into_iter().zip(new).filter_map(compare).collect()
 }

@@ -80,7 +80,7 @@ pub struct Rule {
     pub comment: Option<Expression>,
     pub data: Option<DataMatcher>,
     pub text: Option<TextMatcher>,
-    /// It trips on each of `files` if the package has none of these.
+    /// It matches each of `files` if the package has none of these.
     pub missing: Option<Globs>,
     pub oxlint: Option<String>,
     pub options: Option<Value>,
@@ -130,7 +130,7 @@ impl Pack {
         let (name, guards) = (header.name.clone().unwrap_or(folder.into()), file(FILES[2]));
         if name.is_empty() || name.contains(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c)) {
             return Err(format!(
-                "`{name}` is no name for a pack: set `name` in pack.yaml to letters, digits and dashes"
+                "`{name}` is not a valid pack name: set `name` in pack.yaml to letters, digits and dashes"
             ));
         }
         let text =
@@ -153,7 +153,7 @@ impl Pack {
         let rules = self.parsed()?;
         rules.iter().enumerate().try_for_each(|(at, rule)| {
             let is_twin = rules[..at].iter().any(|earlier| earlier.name == rule.name);
-            if is_twin { Err("it is there twice".into()) } else { rule.validate() }
+            if is_twin { Err("it is defined twice".into()) } else { rule.validate() }
                 .map_err(|why| format!("the rule `{}`: {why}", rule.name))
         })
     }
@@ -185,7 +185,7 @@ impl Rule {
     }
 
     /// Whether its verdict on a file can change while that file does not.
-    pub fn looks_further(&self) -> bool {
+    pub fn is_cross_file(&self) -> bool {
         self.builtin.is_some() || self.missing.is_some()
     }
 

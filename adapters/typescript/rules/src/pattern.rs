@@ -36,7 +36,7 @@ impl<'de> Deserialize<'de> for Names {
                 None => done.push(pattern),
             }
             if open.len() + done.len() > MOST {
-                return Err(serde::de::Error::custom(format!("the braces spell more than {MOST} names")));
+                return Err(serde::de::Error::custom(format!("the braces expand to more than {MOST} names")));
             }
         }
         done.sort();

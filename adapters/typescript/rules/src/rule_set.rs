@@ -13,14 +13,14 @@ use crate::selection::{Active, Hit, Selection, is_code};
 type Hits = Arc<[Hit]>;
 
 /// Which rules are on where. The base is judged by the same choice, so that turning a pack on makes no old code new.
-pub struct Bench {
+pub struct RuleSet {
     pub root: PathBuf,
     packages: BTreeMap<RepoPath, (Dependencies, OnceLock<Selection>)>,
     choice: Option<(Arc<Catalogue>, Arc<Tree>)>,
     known: Mutex<HashMap<(RepoPath, Digest), Hits>>,
 }
 
-impl Bench {
+impl RuleSet {
     pub fn new(root: PathBuf, catalogue: Arc<Catalogue>, tree: &Arc<Tree>) -> Self {
         let packages =
             packages_in(tree).into_iter().map(|(dir, dependencies)| (dir, (dependencies, OnceLock::new()))).collect();
@@ -28,7 +28,7 @@ impl Bench {
     }
 
     /// With one rule, whatever the packages are.
-    pub fn trying(root: PathBuf, rule: Active) -> Self {
+    pub fn with_one_rule(root: PathBuf, rule: Active) -> Self {
         let selection = Selection::new(RepoPath::root(), vec![rule]);
         Self {
             root,
@@ -47,9 +47,9 @@ impl Bench {
         })
     }
 
-    pub fn is_looked_at(&self, path: &RepoPath, only_far: bool) -> bool {
+    pub fn applies_to(&self, path: &RepoPath, only_cross_file: bool) -> bool {
         let selection = self.selection(path);
-        let mut rules = selection.rules.iter().filter(|active| !only_far || active.rule().looks_further());
+        let mut rules = selection.rules.iter().filter(|active| !only_cross_file || active.rule().is_cross_file());
         rules.any(|active| if active.rule().is_about_code() { is_code(path) } else { selection.covers(active, path) })
     }
 

@@ -74,7 +74,7 @@ impl Selection {
         let mut rules = Vec::new();
         for pack in &catalogue.packs {
             let trigger = catalogue.trigger(pack, dependencies, has_file);
-            if !catalogue.is_in_play(pack, &trigger) {
+            if !catalogue.may_apply(pack, &trigger) {
                 continue;
             }
             for (index, rule) in pack.rules().iter().enumerate() {

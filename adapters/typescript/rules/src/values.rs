@@ -129,7 +129,7 @@ pub fn declared(scopes: &Scopes, node: NodeId) -> Vec<SymbolId> {
 }
 
 /// What a name that never changes stands for, or else the node itself.
-pub fn behind(scopes: &Scopes, node: NodeId) -> NodeId {
+pub fn resolved_value(scopes: &Scopes, node: NodeId) -> NodeId {
     let step = |node: &NodeId| {
         let symbol = scopes.symbol(*node).filter(|symbol| !scopes.is_mutated(*symbol))?;
         let declaration = scopes.declaration(symbol);
@@ -139,7 +139,7 @@ pub fn behind(scopes: &Scopes, node: NodeId) -> NodeId {
 }
 
 pub fn number(scopes: &Scopes, node: NodeId, depth: usize) -> Option<f64> {
-    let (node, depth) = (behind(scopes, node), depth.checked_sub(1)?);
+    let (node, depth) = (resolved_value(scopes, node), depth.checked_sub(1)?);
     match scopes.kind(node) {
         AstKind::NumericLiteral(literal) => Some(literal.value),
         AstKind::UnaryExpression(sign) if sign.operator.as_str() == "-" => {
@@ -154,7 +154,7 @@ pub fn number(scopes: &Scopes, node: NodeId, depth: usize) -> Option<f64> {
 
 /// Made of literals alone. A name in capitals is taken to be so too.
 pub fn is_constant(scopes: &Scopes, node: NodeId, depth: usize) -> bool {
-    let (node, Some(depth)) = (behind(scopes, node), depth.checked_sub(1)) else { return false };
+    let (node, Some(depth)) = (resolved_value(scopes, node), depth.checked_sub(1)) else { return false };
     match scopes.kind(node).ty() {
         AstType::StringLiteral
         | AstType::NumericLiteral
@@ -180,13 +180,15 @@ pub fn is_constant(scopes: &Scopes, node: NodeId, depth: usize) -> bool {
 /// What a string that is put together begins with.
 pub fn start(scopes: &Scopes, node: NodeId) -> NodeId {
     let step = |node: &NodeId| match scopes.kind(*node) {
-        AstKind::BinaryExpression(sum) if sum.operator.as_str() == "+" => Some(behind(scopes, sum.left.node_id())),
+        AstKind::BinaryExpression(sum) if sum.operator.as_str() == "+" => {
+            Some(resolved_value(scopes, sum.left.node_id()))
+        }
         AstKind::TemplateLiteral(template) if template.quasis.first()?.value.raw.is_empty() => {
-            Some(behind(scopes, template.expressions.first()?.node_id()))
+            Some(resolved_value(scopes, template.expressions.first()?.node_id()))
         }
         _ => None,
     };
-    let first = std::iter::successors(Some(behind(scopes, node)), step).take(100).last().unwrap_or(node);
+    let first = std::iter::successors(Some(resolved_value(scopes, node)), step).take(100).last().unwrap_or(node);
     scopes
         .kind(first)
         .as_template_literal()
@@ -198,7 +200,7 @@ pub fn string<'a>(scopes: &Scopes<'a>, node: NodeId) -> Option<&'a str> {
     match scopes.kind(node) {
         AstKind::TemplateElement(text) => Some(text.value.raw.as_str()),
         AstKind::JSXText(text) => Some(text.value.as_str()),
-        _ => scopes.string(behind(scopes, node)),
+        _ => scopes.string(resolved_value(scopes, node)),
     }
 }
 
@@ -229,7 +231,7 @@ pub enum Property {
 
 /// A property of an object, or an attribute of an element, by a dotted path.
 pub fn property(scopes: &Scopes, holder: NodeId, path: &str) -> Property {
-    let (holder, (name, rest)) = (behind(scopes, holder), path.split_once('.').unwrap_or((path, "")));
+    let (holder, (name, rest)) = (resolved_value(scopes, holder), path.split_once('.').unwrap_or((path, "")));
     let members = scopes.children(holder).skip(usize::from(scopes.kind(holder).as_jsx_opening_element().is_some()));
     match scopes.kind(holder).ty() {
         AstType::ObjectExpression | AstType::JSXOpeningElement => {}

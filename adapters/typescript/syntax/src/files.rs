@@ -36,7 +36,7 @@ pub fn is_declaration(path: &RepoPath) -> bool {
     is_typescript(path) && path.name().rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(".d"))
 }
 
-/// The path without its ending, such as `.ts` or `.d.ts`.
+/// The path without its extension, such as `.ts` or `.d.ts`.
 pub fn stem(path: &RepoPath) -> &str {
     let text = path.as_str();
     let bare = text.rsplit_once('.').map_or(text, |(bare, _)| bare);
@@ -99,7 +99,7 @@ pub fn is_handwritten(path: &RepoPath) -> bool {
 }
 
 /// The files that forge's additions look at: those that are new or changed, or all if there is no base.
-pub fn under_judgement(job: &Job) -> Vec<RepoPath> {
+pub fn files_to_check(job: &Job) -> Vec<RepoPath> {
     let mut paths: Vec<RepoPath> = match &job.base {
         _ if job.reach == Reach::Named => job.edited.clone(),
         Some(base) => job

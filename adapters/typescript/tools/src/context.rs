@@ -1,4 +1,4 @@
-//! The place where a gate runs tools: the repo on disk, and how its commands are started.
+//! What every check needs in order to run tools: the repo on disk, and how its commands are started.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,14 +16,14 @@ use crate::helpers::{self, Helper};
 
 /// Output is parsed before it is cut, so nearly all of it is kept.
 const KEPT_OUTPUT: usize = 128 << 20;
-/// The core sets the real deadline, by dropping a check that takes too long.
+/// The gate sets the real deadline, by dropping a check that takes too long.
 const NO_DEADLINE: Duration = Duration::from_secs(24 * 3600);
 
 /// Shows the user that something slow is going on, until the result is dropped.
 pub type Announce = fn(&str) -> Box<dyn Send>;
 
 #[derive(Clone)]
-pub struct Site {
+pub struct Context {
     pub root: PathBuf,
     pub launcher: Launcher,
     pub options: GateOptions,
@@ -34,7 +34,7 @@ pub struct Site {
     generation: Arc<AtomicU64>,
 }
 
-impl Site {
+impl Context {
     pub fn new(root: &Path, launcher: &Launcher, options: GateOptions, cache: &Path, announce: Announce) -> Self {
         let (root, launcher, cache) = (root.to_owned(), launcher.with_priority(options.priority), cache.to_owned());
         Self {
@@ -70,7 +70,7 @@ impl Site {
     }
 
     /// A folder for a tool's report, removed when dropped.
-    pub fn scratch(&self) -> Result<TempDir, Fault> {
+    pub fn temp_dir(&self) -> Result<TempDir, Fault> {
         forge_host::scratch_folder().map_err(|error| cannot_write(&std::env::temp_dir(), &error))
     }
 
@@ -125,7 +125,10 @@ impl Site {
 }
 
 fn cannot_write(folder: &Path, error: &std::io::Error) -> Fault {
-    Fault::new(format!("cannot write to {}: {error}", folder.display()), "Make room there, or make it writable.")
+    Fault::new(
+        format!("cannot write to {}: {error}", folder.display()),
+        "Free some disk space, or make the folder writable.",
+    )
 }
 
 pub fn cores() -> usize {

@@ -28,16 +28,16 @@ pub enum Helper {
 impl Helper {
     fn source(self) -> &'static str {
         match self {
-            Self::Browser => include_str!("../../helpers/browser.mts"),
-            Self::EslintWorker => include_str!("../../helpers/eslint-worker.mts"),
-            Self::Mutants => include_str!("../../helpers/mutants.mts"),
-            Self::NodeTestReporter => include_str!("../../helpers/node-test-reporter.mts"),
-            Self::PrettierWorker => include_str!("../../helpers/prettier-worker.mts"),
-            Self::Rpc => include_str!("../../helpers/rpc.mts"),
-            Self::TypesWorker => include_str!("../../helpers/types-worker.mts"),
-            Self::VitestReporter => include_str!("../../helpers/vitest-reporter.mts"),
-            Self::VitestWatchdog => include_str!("../../helpers/vitest-watchdog.mts"),
-            Self::VitestWorker => include_str!("../../helpers/vitest-worker.mts"),
+            Self::Browser => include_str!("../../helpers/browser.ts"),
+            Self::EslintWorker => include_str!("../../helpers/eslint-worker.ts"),
+            Self::Mutants => include_str!("../../helpers/mutants.ts"),
+            Self::NodeTestReporter => include_str!("../../helpers/node-test-reporter.ts"),
+            Self::PrettierWorker => include_str!("../../helpers/prettier-worker.ts"),
+            Self::Rpc => include_str!("../../helpers/rpc.ts"),
+            Self::TypesWorker => include_str!("../../helpers/types-worker.ts"),
+            Self::VitestReporter => include_str!("../../helpers/vitest-reporter.ts"),
+            Self::VitestWatchdog => include_str!("../../helpers/vitest-watchdog.ts"),
+            Self::VitestWorker => include_str!("../../helpers/vitest-worker.ts"),
         }
     }
 
@@ -46,8 +46,8 @@ impl Helper {
     }
 
     pub fn javascript(self) -> String {
-        let stripped = strip_types(&RepoPath::root().child("helper.mts"), self.source());
-        stripped.expect("a helper script parses").replace(".mts\"", ".mjs\"")
+        let stripped = strip_types(&RepoPath::root().child("helper.ts"), self.source());
+        stripped.expect("a helper script parses").replace(".ts\"", ".mjs\"")
     }
 }
 
@@ -80,7 +80,7 @@ mod tests {
     fn each_script_is_stripped_as_node_would_strip_it() {
         for helper in Helper::VARIANTS {
             let theirs = node("console.log(require('module').stripTypeScriptTypes(process.argv[1]))", helper.source());
-            assert_eq!(helper.javascript().trim(), theirs.replace(".mts\"", ".mjs\"").trim(), "{helper:?}");
+            assert_eq!(helper.javascript().trim(), theirs.replace(".ts\"", ".mjs\"").trim(), "{helper:?}");
         }
     }
 

@@ -7,37 +7,40 @@ use std::time::Duration;
 use forge_host::Program;
 use forge_seam::Fault;
 
-use crate::context::Site;
+use crate::context::Context;
 
 type Packages = &'static [(&'static str, &'static str)];
 
 /// The node_modules that holds `packages`. It is tried once a process, and to its end even if the check that first needed it is dropped.
-pub async fn installed_tools(site: &Site, packages: Packages) -> Result<PathBuf, Fault> {
+pub async fn installed_tools(cx: &Context, packages: Packages) -> Result<PathBuf, Fault> {
     static TRIED: tokio::sync::Mutex<BTreeMap<Packages, Result<PathBuf, Fault>>> =
         tokio::sync::Mutex::const_new(BTreeMap::new());
-    let site = site.clone();
+    let cx = cx.clone();
     let installing = tokio::spawn(async move {
         let mut tried = TRIED.lock().await;
         if !tried.contains_key(packages) {
-            tried.insert(packages, install(&site, packages).await);
+            tried.insert(packages, install(&cx, packages).await);
         }
         tried[packages].clone()
     });
     Ok(installing.await.expect("installing does not panic")?.join("node_modules"))
 }
 
-async fn install(site: &Site, packages: Packages) -> Result<PathBuf, Fault> {
-    let (tools, (name, version)) = (site.cache.join("tools"), packages[0]);
+async fn install(cx: &Context, packages: Packages) -> Result<PathBuf, Fault> {
+    let (tools, (name, version)) = (cx.cache.join("tools"), packages[0]);
     let folder =
         tools.join(packages.iter().fold(name.to_owned(), |folder, (_, version)| format!("{folder}-{version}")));
     let cannot_install = |why: String| {
-        Fault::new(format!("{name} could not be installed: {why}"), "It needs npm and its registry, once.")
-            .of_kind(forge_seam::FaultKind::NotInstalled)
+        Fault::new(
+            format!("{name} could not be installed: {why}"),
+            "The first run needs npm and access to its registry.",
+        )
+        .of_kind(forge_seam::FaultKind::NotInstalled)
     };
     if folder.exists() {
         return Ok(folder);
     }
-    let _showing = (site.announce)(&format!("installing {name} {version} into forge's cache, once"));
+    let _showing = (cx.announce)(&format!("installing {name} {version} into forge's cache (first use only)"));
     let failed = |error: std::io::Error| cannot_install(error.to_string());
     forge_host::private_folder(&tools).map_err(failed)?;
     let draft = tempfile::TempDir::new_in(&tools).map_err(failed)?;
@@ -47,7 +50,7 @@ async fn install(site: &Site, packages: Packages) -> Result<PathBuf, Fault> {
         ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline", "--fetch-retries=1"],
         draft.path(),
     );
-    let done = site.launcher.unconfined().run(&npm, Duration::from_secs(180), 1 << 16).await.map_err(failed)?;
+    let done = cx.launcher.unconfined().run(&npm, Duration::from_secs(180), 1 << 16).await.map_err(failed)?;
     if !done.succeeded() {
         return Err(cannot_install(done.output(300)));
     }

@@ -6,7 +6,7 @@ mod install;
 mod node;
 mod rpc;
 
-pub use context::{Announce, Site, cores};
+pub use context::{Announce, Context, cores};
 pub use helpers::Helper;
 pub use install::installed_tools;
 pub use node::{require_node, with_node};

@@ -15,7 +15,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::ChildStdout;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::context::Site;
+use crate::context::Context;
 use crate::helpers::Helper;
 
 /// What went wrong, in the child's own words where it had any.
@@ -52,10 +52,10 @@ pub const WARM_NODE: &str = "node --max-semi-space-size=32 --no-flush-bytecode";
 
 impl Rpc {
     /// Has `node` run one of the embedded scripts, where `step` would run.
-    pub fn helper(site: &Site, step: &Step, node: &str, script: Helper, arguments: &[Word]) -> Result<Self, RpcError> {
-        let script = Word::literal(site.helper(script).map_err(|fault| RpcError(fault.cause))?);
+    pub fn helper(cx: &Context, step: &Step, node: &str, script: Helper, arguments: &[Word]) -> Result<Self, RpcError> {
+        let script = Word::literal(cx.helper(script).map_err(|fault| RpcError(fault.cause))?);
         let line = format!("exec {node} {} {} {HELPER_PIPES}", script.raw, shell::join(arguments));
-        Self::start(&site.launcher, &site.program(step, &line))
+        Self::start(&cx.launcher, &cx.program(step, &line))
     }
 
     pub fn start(launcher: &Launcher, program: &Program) -> Result<Self, RpcError> {
@@ -74,7 +74,7 @@ impl Rpc {
             deliver(stdout, &shared).await;
             let said = tokio::time::timeout(std::time::Duration::from_secs(1), last_words).await;
             *lock(&shared) =
-                Err(RpcError(format!("its process ended. {}", said.ok().and_then(Result::ok).unwrap_or_default())));
+                Err(RpcError(format!("the process exited. {}", said.ok().and_then(Result::ok).unwrap_or_default())));
         });
         Ok(Self { outgoing, waiting, next_id: AtomicU64::new(1), _child: child })
     }
@@ -130,6 +130,6 @@ async fn deliver(stdout: ChildStdout, waiting: &Mutex<Waiting>) -> Option<()> {
 pub fn from_node<T: DeserializeOwned>(json: &str) -> Option<T> {
     static ESCAPE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f]..)|.)").expect("a valid pattern"));
-    let mended = |found: &Captures| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned();
-    serde_json::from_str(json).or_else(|_| serde_json::from_str(&ESCAPE.replace_all(json, mended))).ok()
+    let fixed = |found: &Captures| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned();
+    serde_json::from_str(json).or_else(|_| serde_json::from_str(&ESCAPE.replace_all(json, fixed))).ok()
 }

@@ -6,15 +6,15 @@ use forge_seam::{Finding, Job, RepoPath};
 use forge_ts_graph::{Origin, Provider};
 use forge_ts_syntax::files::is_source;
 use forge_ts_syntax::{Scopes, Splice, is_named, spliced};
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use oxc::ast::ast::ImportDeclarationSpecifier;
 use oxc::span::GetSpan;
 
 const CANNOT_FIND: [&str; 3] = ["TS2304", "TS2552", "TS2503"];
 const UNUSED: [&str; 6] = ["TS6133", "TS6192", "TS6196", "no-unused-vars", "no-unused-imports", "noUnusedImports"];
 
-pub async fn mend(
-    site: &Site,
+pub async fn fix(
+    cx: &Context,
     job: &Job,
     path: &RepoPath,
     text: &str,
@@ -41,7 +41,7 @@ pub async fn mend(
         done.extend((!names.is_empty()).then(|| format!("removed the unused import of {}", names.join(", "))));
     }
     let user = path.clone();
-    let providers = site.graph.ask(&job.tree, move |graph| {
+    let providers = cx.graph.ask(&job.tree, move |graph| {
         missing.into_iter().filter_map(|name| Some((graph.only_provider(&user, &name)?, name))).collect::<Vec<_>>()
     });
     for (provider, name) in providers.await {

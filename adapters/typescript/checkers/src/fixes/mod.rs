@@ -1,4 +1,4 @@
-//! What tools can mend without a model: imports, the linters' safe fixes, and formatting.
+//! What tools can fix without a model: imports, the linters' safe fixes, and formatting.
 
 mod imports;
 mod tools;
@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use forge_seam::{CheckName, Finding, Fix, Job, RepoPath};
 use forge_ts_project::{Project, Tool};
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 
 use crate::lint::Linters;
 
@@ -20,7 +20,7 @@ impl Fixer {
     /// One kind of fix for each file, since the findings' places hold only for the text that they were made on.
     pub async fn fixes(
         &self,
-        site: &Site,
+        cx: &Context,
         project: &Project,
         linters: &Linters,
         job: &Job,
@@ -42,34 +42,35 @@ impl Fixer {
                     .filter(|step| is_fit(step.tool) && step.is_pointed_at(path))
                     .max_by_key(|step| step.dir.as_str().len())
             };
-            let mut mended = imports::mend(site, job, path, text, &errors).await;
+            let mut fixed = imports::fix(cx, job, path, text, &errors).await;
             if let (None, Some(step)) = (
-                &mended,
+                &fixed,
                 step(CheckName::Lint, &|tool| tool.check() == Some(CheckName::Lint))
                     .filter(|_| errors.iter().any(|error| error.check == CheckName::Lint && error.fixable)),
             ) {
                 let rules: Vec<&str> =
                     errors.iter().filter(|error| error.fixable).map(|error| error.code.as_str()).collect();
-                let fixed = match step.tool {
-                    Tool::Eslint => linters.fix(site, step, &job.tree, path, text, &rules).await,
-                    _ => tools::in_the_lab(site, job, step, CheckName::Lint, path, text).await,
+                let linted = match step.tool {
+                    Tool::Eslint => linters.fix(cx, step, &job.tree, path, text, &rules).await,
+                    _ => tools::rewrite_in_copy(cx, job, step, CheckName::Lint, path, text).await,
                 };
-                mended =
-                    fixed.filter(|fixed| fixed != text).map(|fixed| (fixed, vec!["applied the linter's fixes".into()]));
+                fixed = linted
+                    .filter(|linted| linted != text)
+                    .map(|linted| (linted, vec!["applied the linter's fixes".into()]));
             }
-            if mended.is_none() && has(CheckName::Format) {
+            if fixed.is_none() && has(CheckName::Format) {
                 let step = step(CheckName::Format, &|_| true)
                     .or(step(CheckName::Lint, &|tool| matches!(tool, Tool::Biome(_) | Tool::Oxfmt)));
-                mended = self
+                fixed = self
                     .formatters
-                    .format(site, job, step, path, text)
+                    .format(cx, job, step, path, text)
                     .await
-                    .map(|formatted| (formatted, vec!["reformatted the code".into()]));
+                    .map(|formatted| (formatted, vec!["formatted it".into()]));
             }
             let mark = &whole[..whole.len() - text.len()];
-            fixes.extend(mended.filter(|(mended, _)| mended != text).map(|(mended, done)| Fix {
+            fixes.extend(fixed.filter(|(fixed, _)| fixed != text).map(|(fixed, done)| Fix {
                 path: path.clone(),
-                content: format!("{mark}{mended}").into(),
+                content: format!("{mark}{fixed}").into(),
                 done,
             }));
         }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use forge_seam::{CheckName, Job, RepoPath};
 use forge_ts_project::{Source, Step, Tool};
-use forge_ts_tools::{Helper, Rpc, Site, WARM_NODE};
+use forge_ts_tools::{Context, Helper, Rpc, WARM_NODE};
 use serde_json::json;
 
 /// A Prettier for each folder that it runs in.
@@ -16,7 +16,7 @@ impl Formatters {
     /// `None` for a file that was not formatted at the base, since the change would then drown in the formatter's.
     pub async fn format(
         &self,
-        site: &Site,
+        cx: &Context,
         job: &Job,
         step: Option<&Step>,
         path: &RepoPath,
@@ -26,10 +26,10 @@ impl Formatters {
         let step = step.unwrap_or(&floor);
         let run = async |text: &str| match step.tool {
             Tool::Prettier => {
-                let query = json!({"file": site.absolute(path), "text": text, "config": step.value_of(&["--config"])});
-                self.prettier(site, step)?.call::<String>("format", query).await.ok()
+                let query = json!({"file": cx.absolute(path), "text": text, "config": step.value_of(&["--config"])});
+                self.prettier(cx, step)?.call::<String>("format", query).await.ok()
             }
-            _ => in_the_lab(site, job, step, CheckName::Format, path, text).await,
+            _ => rewrite_in_copy(cx, job, step, CheckName::Format, path, text).await,
         };
         if let Some(before) = job.base.as_ref().and_then(|base| base.text(path)) {
             run(&before).await.filter(|formatted| *formatted == before)?;
@@ -37,10 +37,10 @@ impl Formatters {
         run(text).await
     }
 
-    fn prettier(&self, site: &Site, step: &Step) -> Option<Arc<Rpc>> {
+    fn prettier(&self, cx: &Context, step: &Step) -> Option<Arc<Rpc>> {
         let mut workers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !workers.get(&step.dir).is_some_and(|worker| worker.is_alive()) {
-            let worker = Rpc::helper(site, step, WARM_NODE, Helper::PrettierWorker, &[]).ok()?;
+            let worker = Rpc::helper(cx, step, WARM_NODE, Helper::PrettierWorker, &[]).ok()?;
             workers.insert(step.dir.clone(), Arc::new(worker));
         }
         workers.get(&step.dir).cloned()
@@ -48,8 +48,8 @@ impl Formatters {
 }
 
 /// oxlint, oxfmt and Biome start in an instant, but rewrite only files on disk.
-pub async fn in_the_lab(
-    site: &Site,
+pub async fn rewrite_in_copy(
+    cx: &Context,
     job: &Job,
     step: &Step,
     check: CheckName,
@@ -68,7 +68,7 @@ pub async fn in_the_lab(
     argv.extend(config.into_iter().flatten());
     let tree = Arc::new(job.tree.with([(path.clone(), Some((job.tree.entries().get(path)?.kind, text.into())))]));
     let folder = job.scratch.as_ref()?.lay_out(&tree).await.ok()?;
-    let site = site.moved_to((*folder).as_ref());
-    site.run(&Step::of(&step.dir, &argv, Source::Forge), &[&site.absolute(path)]).await.ok()?;
-    std::fs::read_to_string(site.absolute(path)).ok()
+    let cx = cx.moved_to((*folder).as_ref());
+    cx.run(&Step::of(&step.dir, &argv, Source::Forge), &[&cx.absolute(path)]).await.ok()?;
+    std::fs::read_to_string(cx.absolute(path)).ok()
 }

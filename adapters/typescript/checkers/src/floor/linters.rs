@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use forge_host::Program;
 use forge_seam::{CheckName, Fault, Finding, Grant, Job, Outcome, RepoPath, count};
 use forge_ts_project::TsConfig;
-use forge_ts_syntax::files::{has_code, is_declaration, is_test_support, is_typescript, under_judgement};
+use forge_ts_syntax::files::{files_to_check, has_code, is_declaration, is_test_support, is_typescript};
 use forge_ts_syntax::position;
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use serde_json::{Value, json};
 
 use super::translate::for_typescript_7;
@@ -15,16 +15,16 @@ use crate::oxlint::{DEADLINE, Toolchain, failed, oxlint};
 
 const RULES: &str = include_str!("rules.json");
 
-pub async fn lint(site: &Site, job: &Job) -> Result<Outcome, Fault> {
-    let files: Vec<RepoPath> = under_judgement(job).into_iter().filter(has_code).collect();
+pub async fn lint(cx: &Context, job: &Job) -> Result<Outcome, Fault> {
+    let files: Vec<RepoPath> = files_to_check(job).into_iter().filter(has_code).collect();
     if files.is_empty() {
         return Ok(Outcome::absent("nothing to add"));
     }
-    let tools = Toolchain::get(site).await?;
+    let tools = Toolchain::get(cx).await?;
     let rules: Value = serde_json::from_str(RULES).expect("the floor's rules are JSON");
     let (plain, typed) = tokio::join!(
-        oxlint(site, &site.root, json!({"rules": rules["syntactic"]}), &files),
-        type_aware(site, &tools, &rules["typeAware"], &files, job)
+        oxlint(cx, &cx.root, json!({"rules": rules["syntactic"]}), &files),
+        type_aware(cx, &tools, &rules["typeAware"], &files, job)
     );
     let mut findings = plain?;
     let gap = typed.map(|more| findings.extend(more)).err().map(|fault| format!(", without types: {}", fault.cause));
@@ -34,7 +34,7 @@ pub async fn lint(site: &Site, job: &Job) -> Result<Outcome, Fault> {
 
 /// The back end is asked directly, because only then can it be given configs that are not on disk.
 async fn type_aware(
-    site: &Site,
+    cx: &Context,
     tools: &Toolchain,
     rules: &Value,
     files: &[RepoPath],
@@ -47,19 +47,19 @@ async fn type_aware(
     }
     let above = files.iter().flat_map(|file| file.ancestors()).map(|folder| folder.child("tsconfig.json"));
     let entries: BTreeSet<RepoPath> = above.filter(|path| job.tree.contains(path)).collect();
-    let configs = entries.iter().flat_map(|path| TsConfig::with_references(&site.root, &job.tree, path));
+    let configs = entries.iter().flat_map(|path| TsConfig::with_references(&cx.root, &job.tree, path));
     let overrides: BTreeMap<String, String> =
-        configs.map(|config| (site.absolute(&config.path), for_typescript_7(site, &config))).collect();
-    let paths: Vec<String> = files.iter().map(|path| site.absolute(path)).collect();
+        configs.map(|config| (cx.absolute(&config.path), for_typescript_7(cx, &config))).collect();
+    let paths: Vec<String> = files.iter().map(|path| cx.absolute(path)).collect();
     let request =
         json!({"version": 2, "configs": [{"file_paths": paths, "rules": rules}], "source_overrides": overrides});
 
-    let scratch = site.scratch()?;
-    let [input, output] = ["request", "answer"].map(|name| scratch.path().join(name).display().to_string());
+    let temp = cx.temp_dir()?;
+    let [input, output] = ["request", "answer"].map(|name| temp.path().join(name).display().to_string());
     std::fs::write(&input, request.to_string()).map_err(|error| failed("tsgolint", error))?;
     let program =
-        Program::new(["sh", "-c", r#"exec "$0" headless <"$1" >"$2""#, &tools.tsgolint, &input, &output], &site.root);
-    let done = site.launcher.run(&program, DEADLINE, 1 << 16).await.map_err(|error| failed("tsgolint", error))?;
+        Program::new(["sh", "-c", r#"exec "$0" headless <"$1" >"$2""#, &tools.tsgolint, &input, &output], &cx.root);
+    let done = cx.launcher.run(&program, DEADLINE, 1 << 16).await.map_err(|error| failed("tsgolint", error))?;
     let answer =
         std::fs::read(output).ok().filter(|_| done.succeeded()).ok_or_else(|| failed("tsgolint", done.output(300)))?;
 
@@ -67,10 +67,9 @@ async fn type_aware(
     let mut findings = Vec::new();
     for message in frames(&answer) {
         let said = |field: &str| message["message"][field].as_str().unwrap_or_default();
-        let (Some(rule), Some(path)) = (
-            message["rule"].as_str(),
-            message["file_path"].as_str().and_then(|file| RepoPath::below(&site.root, file)),
-        ) else {
+        let (Some(rule), Some(path)) =
+            (message["rule"].as_str(), message["file_path"].as_str().and_then(|file| RepoPath::below(&cx.root, file)))
+        else {
             return Err(failed(
                 "tsgolint",
                 format!("{} {}{}", said("description"), said("help"), message["error"].as_str().unwrap_or_default()),

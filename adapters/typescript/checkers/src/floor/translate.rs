@@ -1,7 +1,7 @@
 //! A tsconfig of any age, in terms that TypeScript 7 accepts.
 
 use forge_ts_project::TsConfig;
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use serde_json::{Map, Value, json};
 
 /// The options that bear on which types an expression has. All others are left out.
@@ -23,7 +23,7 @@ const KEPT: &[&str] = &[
     "allowImportingTsExtensions",
 ];
 
-pub fn for_typescript_7(site: &Site, config: &TsConfig) -> String {
+pub fn for_typescript_7(cx: &Context, config: &TsConfig) -> String {
     let kept = config.options.iter().filter(|(name, value)| KEPT.contains(&name.as_str()) && !value.is_null());
     let mut options: Map<String, Value> = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
     let is_node =
@@ -50,7 +50,7 @@ pub fn for_typescript_7(site: &Site, config: &TsConfig) -> String {
     }
     // Only the way from a solution to its projects is kept: other references would need to be built.
     let references =
-        config.references.iter().filter(|_| config.only_refers()).map(|path| json!({"path": site.absolute(path)}));
+        config.references.iter().filter(|_| config.only_refers()).map(|path| json!({"path": cx.absolute(path)}));
     let mut translated = json!({"compilerOptions": options, "include": config.effective_include(), "references": references.collect::<Vec<_>>()});
     for (name, list) in [("files", &config.files), ("exclude", &config.exclude)] {
         list.iter().for_each(|list| translated[name] = json!(list));

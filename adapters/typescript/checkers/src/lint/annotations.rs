@@ -2,12 +2,12 @@
 
 use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, Severity};
 use forge_ts_project::{Step, Tool};
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use percent_encoding::percent_decode_str;
 
 use crate::exit::judged_or_crashed;
 
-pub async fn annotating(site: &Site, step: &Step) -> Result<Outcome, Fault> {
+pub async fn run_with_annotations(cx: &Context, step: &Step) -> Result<Outcome, Fault> {
     let rewriting = [
         "--fix",
         "--fix-suggestions",
@@ -21,14 +21,14 @@ pub async fn annotating(site: &Site, step: &Step) -> Result<Outcome, Fault> {
     let step = step.without(&rewriting, &["--format", "-f", "--reporter", "--max-diagnostics"]);
     let extra: &[&str] =
         if step.tool == Tool::Oxlint { &["--format=github"] } else { &["--reporter=github", "--max-diagnostics=none"] };
-    let done = site.run(&step, extra).await?;
-    let mut findings = findings_in(site, &step.dir, &done.stdout);
+    let done = cx.run(&step, extra).await?;
+    let mut findings = findings_in(cx, &step.dir, &done.stdout);
     // Biome reports its own settings in the same way.
     findings.retain(|finding| !matches!(finding.code.as_str(), "internalError/io" | "deserialize" | "configuration"));
     judged_or_crashed(&step, &done, findings)
 }
 
-pub fn findings_in(site: &Site, dir: &RepoPath, output: &str) -> Vec<Finding> {
+pub fn findings_in(cx: &Context, dir: &RepoPath, output: &str) -> Vec<Finding> {
     let decoded = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let finding = |line: &str| {
         let (head, message) = line.strip_prefix("::")?.split_once("::")?;
@@ -48,7 +48,7 @@ pub fn findings_in(site: &Site, dir: &RepoPath, output: &str) -> Vec<Finding> {
             "format" => Finding::error(
                 CheckName::Format,
                 "biome",
-                "Biome would format this file differently. `npx biome format --write` mends that.",
+                "Biome would format this file differently. `npx biome format --write` fixes that.",
             ),
             _ => Finding::error(CheckName::Lint, code, message.strip_prefix(&place).unwrap_or(&message)),
         };
@@ -59,7 +59,7 @@ pub fn findings_in(site: &Site, dir: &RepoPath, output: &str) -> Vec<Finding> {
         Some(Finding {
             severity,
             fixable: true,
-            path: file.and_then(|file| site.locate(dir, &file)),
+            path: file.and_then(|file| cx.locate(dir, &file)),
             line,
             column,
             ..finding

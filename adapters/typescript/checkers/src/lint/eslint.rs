@@ -5,7 +5,7 @@ use std::sync::Arc;
 use forge_seam::shell::Word;
 use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, Severity, count};
 use forge_ts_project::{Step, installed, version_of};
-use forge_ts_tools::{Helper, Rpc, RpcError, Site, WARM_NODE};
+use forge_ts_tools::{Context, Helper, Rpc, RpcError, WARM_NODE};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -49,8 +49,8 @@ impl Message {
     }
 }
 
-/// Lints `only`, or else what the command line names. Also gives the files that it took in.
-pub async fn run(site: &Site, step: &Step, only: Option<&[RepoPath]>) -> Result<(Outcome, Vec<RepoPath>), Fault> {
+/// Lints `only`, or else what the command line names. Also gives the files that it linted.
+pub async fn run(cx: &Context, step: &Step, only: Option<&[RepoPath]>) -> Result<(Outcome, Vec<RepoPath>), Fault> {
     // A gate changes no file, and ESLint's cache misses changes in the files that a file imports.
     let mut step = step.without(
         &["--fix", "--cache"],
@@ -59,27 +59,27 @@ pub async fn run(site: &Site, step: &Step, only: Option<&[RepoPath]>) -> Result<
     if let Some(files) = only {
         let targets: Vec<String> = step.targets().into_iter().map(str::to_owned).collect();
         step.words.retain(|word| !targets.contains(&word.value));
-        step.words.extend(files.iter().map(|path| Word::literal(site.absolute(path))));
+        step.words.extend(files.iter().map(|path| Word::literal(cx.absolute(path))));
     }
-    let scratch = site.scratch()?;
-    let [report, cache] = ["report.json", "cache"].map(|name| scratch.path().join(name).display().to_string());
+    let temp = cx.temp_dir()?;
+    let [report, cache] = ["report.json", "cache"].map(|name| temp.path().join(name).display().to_string());
     // Without a location of its own, a run that uses no cache would delete the user's.
-    let done = site.run(&step, &["--format", "json", "--output-file", &report, "--cache-location", &cache]).await?;
+    let done = cx.run(&step, &["--format", "json", "--output-file", &report, "--cache-location", &cache]).await?;
     let results = std::fs::read(&report).ok().and_then(|json| serde_json::from_slice::<Vec<FileResult>>(&json).ok());
     let results = results.ok_or_else(|| crashed(&step, &done))?;
     if results.is_empty() {
-        return Err(Fault::new(format!("`{step}` covers no file"), "Mend its patterns or its ignore list."));
+        return Err(Fault::new(format!("`{step}` covers no file"), "Fix its patterns or its ignore list."));
     }
-    let covered: Vec<RepoPath> = results.iter().filter_map(|file| site.locate(&step.dir, &file.file_path)).collect();
-    let mut findings = findings_in(site, results);
+    let covered: Vec<RepoPath> = results.iter().filter_map(|file| cx.locate(&step.dir, &file.file_path)).collect();
+    let mut findings = findings_in(cx, results);
     findings.extend(failure_of(CheckName::Lint, &step, &done).filter(|_| findings.is_empty()));
     let findings = judged_or_crashed(&step, &done, findings)?.findings().to_vec();
     Ok((Outcome::judged(format!("{}, ESLint", count(covered.len(), "file")), findings), covered))
 }
 
-fn findings_in(site: &Site, results: Vec<FileResult>) -> Vec<Finding> {
+fn findings_in(cx: &Context, results: Vec<FileResult>) -> Vec<Finding> {
     let of_file = |file: FileResult| {
-        let path = RepoPath::below(&site.root, &file.file_path);
+        let path = RepoPath::below(&cx.root, &file.file_path);
         file.messages.into_iter().map(move |message| message.finding(path.clone()))
     };
     results.into_iter().flat_map(of_file).collect()
@@ -137,12 +137,12 @@ fn is_local(settings: &Value) -> bool {
 }
 
 impl Linter {
-    pub fn start(site: &Site, step: &Step) -> Result<Self, RpcError> {
+    pub fn start(cx: &Context, step: &Step) -> Result<Self, RpcError> {
         let mut options = json!({});
         step.value_of(&["-c", "--config"]).into_iter().for_each(|file| options["overrideConfigFile"] = file.into());
         step.value_of(&["--ignore-path"]).into_iter().for_each(|file| options["ignorePath"] = file.into());
-        let rpc = Rpc::helper(site, step, WARM_NODE, Helper::EslintWorker, &[Word::literal(options.to_string())])?;
-        let is_legacy = installed(&step.dir.on_disk(&site.root), "eslint")
+        let rpc = Rpc::helper(cx, step, WARM_NODE, Helper::EslintWorker, &[Word::literal(options.to_string())])?;
+        let is_legacy = installed(&step.dir.on_disk(&cx.root), "eslint")
             .is_some_and(|folder| version_of(&folder).0 < 9)
             && !step.has(&["--ext"]);
         Ok(Self { rpc, is_legacy })
@@ -153,20 +153,20 @@ impl Linter {
     }
 
     /// Whether the verdict on each of these files depends on that file alone.
-    pub async fn is_local(&self, site: &Site, files: &[RepoPath]) -> bool {
-        let names: Vec<String> = files.iter().map(|path| site.absolute(path)).collect();
+    pub async fn is_local(&self, cx: &Context, files: &[RepoPath]) -> bool {
+        let names: Vec<String> = files.iter().map(|path| cx.absolute(path)).collect();
         let distinct = self.rpc.call::<Settings>("settings", json!({"files": names})).await;
         !self.is_legacy && distinct.is_ok_and(|settings| settings.distinct.iter().all(is_local))
     }
 
     /// `None` if a rule looks at other files, of which a long-lived process would have an outdated view.
-    pub async fn lint(&self, site: &Site, files: &[RepoPath]) -> Option<Vec<Finding>> {
-        self.lint_as(site, files, None).await
+    pub async fn lint(&self, cx: &Context, files: &[RepoPath]) -> Option<Vec<Finding>> {
+        self.lint_as(cx, files, None).await
     }
 
     /// The same, with `text` in place of what the files hold.
-    pub async fn lint_as(&self, site: &Site, files: &[RepoPath], text: Option<&str>) -> Option<Vec<Finding>> {
-        let names: Vec<String> = files.iter().map(|path| site.absolute(path)).collect();
+    pub async fn lint_as(&self, cx: &Context, files: &[RepoPath], text: Option<&str>) -> Option<Vec<Finding>> {
+        let names: Vec<String> = files.iter().map(|path| cx.absolute(path)).collect();
         let settings = self
             .settings(&names)
             .await
@@ -174,7 +174,7 @@ impl Linter {
             .filter(|all| !self.is_legacy && all.iter().all(|settings| is_local(settings)))?;
         let taken_in: Vec<&String> =
             names.iter().zip(settings).filter(|(_, settings)| !settings.is_null()).map(|(name, _)| name).collect();
-        Some(findings_in(site, self.rpc.call("lint", json!({"files": taken_in, "text": text})).await.ok()?))
+        Some(findings_in(cx, self.rpc.call("lint", json!({"files": taken_in, "text": text})).await.ok()?))
     }
 
     pub async fn fix(&self, file: String, text: &str, rules: &[&str]) -> Option<String> {

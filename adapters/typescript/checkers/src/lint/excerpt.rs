@@ -41,7 +41,7 @@ impl Excerpt {
     }
 
     /// Whether the whole file is sure to have this finding too. Of a plugin's rules that is not known.
-    pub fn vouches_for(&self, finding: &Finding) -> bool {
+    pub fn is_reliable(&self, finding: &Finding) -> bool {
         let is_known = !finding.code.contains('/') || finding.code.starts_with("@typescript-eslint/");
         let is_inside = finding.line.is_some_and(|line| self.inner_lines.iter().any(|lines| lines.contains(&line)));
         finding.is_error() && is_known && is_inside
@@ -74,7 +74,7 @@ mod tests {
             "let n = 0;\nfunction a() {\n  return 1;\n}\nfunction b() {\n  n++;\n}\nconst c = () => {\n  a();\n};\n";
         let excerpt = Excerpt::of(&path("a.ts"), text, &[8..=10, 20..=21]).unwrap();
         assert_eq!(excerpt.text, text.replace("  return 1;", ""));
-        let at = |code: &str, line| excerpt.vouches_for(&Finding::error(CheckName::Lint, code, "").at(line, 1));
+        let at = |code: &str, line| excerpt.is_reliable(&Finding::error(CheckName::Lint, code, "").at(line, 1));
         assert_eq!([at("eqeqeq", 9), at("no-unused-vars", 8), at("other/rule", 9)], [true, false, false]);
     }
 }

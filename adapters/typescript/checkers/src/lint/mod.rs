@@ -5,6 +5,6 @@ mod eslint;
 mod excerpt;
 mod warm;
 
-pub use annotations::{annotating, findings_in};
+pub use annotations::{findings_in, run_with_annotations};
 pub use eslint::Linter;
 pub use warm::Linters;

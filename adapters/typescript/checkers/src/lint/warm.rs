@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use forge_seam::{Digest, Fault, Finding, Job, Outcome, Reach, RepoPath, Tree, count};
 use forge_ts_project::Step;
 use forge_ts_syntax::files::{has_code, is_config, is_source, is_test};
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 
 use super::eslint::{self, Linter};
 use super::excerpt::Excerpt;
@@ -38,7 +38,7 @@ pub struct Linters(Mutex<HashMap<String, State>>);
 struct State {
     /// The helper, and the settings that it has loaded.
     helper: Option<(Digest, Arc<Linter>)>,
-    /// Each file that a complete run took in, with the versions of it that had no finding.
+    /// Each file that a complete run linted, with the versions of it that had no finding.
     clean: HashMap<Digest, BTreeMap<RepoPath, BTreeSet<Digest>>>,
 }
 
@@ -47,12 +47,12 @@ fn is_code(path: &RepoPath) -> bool {
 }
 
 /// Equal for trees in which ESLint's settings are sure to be the same: they may import or read any file but code.
-fn settings_of(site: &Site, tree: &Tree, imported: &[RepoPath]) -> Digest {
+fn settings_of(cx: &Context, tree: &Tree, imported: &[RepoPath]) -> Digest {
     let others = tree.entries().iter().filter(|(path, entry)| {
         !entry.ignored && path.extension() != "md" && (!is_code(path) || imported.contains(path))
     });
     let listing: String = others.map(|(path, entry)| format!("{path}\0{}", entry.digest)).collect();
-    Digest::of(format!("{} {} {listing}", tree.epoch(), site.generation()).as_bytes())
+    Digest::of(format!("{} {} {listing}", tree.epoch(), cx.generation()).as_bytes())
 }
 
 /// Equal for trees in which the same files are linted under the same settings.
@@ -67,7 +67,7 @@ impl Linters {
     }
 
     /// The helper for `step`, started or restarted if need be. `None` if only the command line can be trusted.
-    async fn helper(&self, site: &Site, step: &Step, tree: &Arc<Tree>) -> Option<(Digest, Arc<Linter>)> {
+    async fn helper(&self, cx: &Context, step: &Step, tree: &Arc<Tree>) -> Option<(Digest, Arc<Linter>)> {
         let is_understood = step
             .arguments()
             .filter(|word| word.starts_with('-'))
@@ -76,49 +76,49 @@ impl Linters {
         if !is_understood
             || step.words.iter().any(|word| word.expands())
             || tree.contains(&step.dir.child("eslint-suppressions.json"))
-            || site.uses_plug_and_play()
+            || cx.uses_plug_and_play()
         {
             return None;
         }
         let configs: Vec<RepoPath> =
             tree.paths().filter(|path| is_source(path) && path.name().contains("eslint")).cloned().collect();
-        let settings = settings_of(site, tree, &site.graph.ask(tree, move |graph| graph.reached_from(configs)).await);
+        let settings = settings_of(cx, tree, &cx.graph.ask(tree, move |graph| graph.reached_from(configs)).await);
         let mut states = self.states();
         let helper = &mut states.entry(step.key()).or_default().helper;
         helper.take_if(|(loaded, linter)| *loaded != settings || !linter.is_alive());
         if helper.is_none() {
-            *helper = Some((settings, Arc::new(Linter::start(site, step).ok()?)));
+            *helper = Some((settings, Arc::new(Linter::start(cx, step).ok()?)));
         }
         helper.clone()
     }
 
     /// Loads the rules, and has them run once, which makes the next time several times as fast.
-    pub async fn warm_up(&self, site: &Site, step: &Step, tree: &Arc<Tree>) {
+    pub async fn warm_up(&self, cx: &Context, step: &Step, tree: &Arc<Tree>) {
         let samples: Vec<&RepoPath> =
             tree.paths().filter(|path| is_code(path) && !is_test(path) && step.is_pointed_at(path)).collect();
         let samples: Vec<RepoPath> =
             samples.iter().step_by(samples.len() / 24 + 1).map(|path| (*path).clone()).collect();
-        if let Some((_, linter)) = self.helper(site, step, tree).await {
-            drop(linter.lint(site, &samples).await);
+        if let Some((_, linter)) = self.helper(cx, step, tree).await {
+            drop(linter.lint(cx, &samples).await);
         }
     }
 
     /// `text` after the fixes of `rules`. A helper's outdated view of other files does no harm, since the gate runs again.
     pub async fn fix(
         &self,
-        site: &Site,
+        cx: &Context,
         step: &Step,
         tree: &Arc<Tree>,
         path: &RepoPath,
         text: &str,
         rules: &[&str],
     ) -> Option<String> {
-        let warm = self.helper(site, step, tree).await.map(|(_, linter)| linter);
-        warm.or_else(|| Linter::start(site, step).ok().map(Arc::new))?.fix(site.absolute(path), text, rules).await
+        let warm = self.helper(cx, step, tree).await.map(|(_, linter)| linter);
+        warm.or_else(|| Linter::start(cx, step).ok().map(Arc::new))?.fix(cx.absolute(path), text, rules).await
     }
 
-    /// The first look takes small files whole and large ones in part, and the second takes the large ones whole.
-    async fn look_at_edits(&self, site: &Site, step: &Step, job: &Job) -> Option<Outcome> {
+    /// The first pass lints small files whole and large ones in part, and the second lints the large ones whole.
+    async fn lint_edits(&self, cx: &Context, step: &Step, job: &Job) -> Option<Outcome> {
         const LARGE_FILE: usize = 8 << 10;
         let is_taken_in = |path: &&RepoPath| {
             job.tree.contains(path) && has_code(path) && step.is_pointed_at(path) && step.takes_ending_of(path)
@@ -128,33 +128,30 @@ impl Linters {
         let (large, small): (Vec<_>, Vec<_>) = job.edited.iter().filter(is_taken_in).cloned().partition(is_large);
         let (whole, in_part) = if job.reach == Reach::Edited { (small, large) } else { (large, Vec::new()) };
         let files = Some(whole.len() + in_part.len()).filter(|files| *files > 0)?;
-        let (settings, linter) = self.helper(site, step, &job.tree).await?;
-        let mut findings = self.lint_again(site, step, &linter, settings, &whole, &job.tree).await?;
+        let (settings, linter) = self.helper(cx, step, &job.tree).await?;
+        let mut findings = self.lint_again(cx, step, &linter, settings, &whole, &job.tree).await?;
         let since = job.since.clone().unwrap_or_else(|| job.tree.clone());
-        for (path, lines) in site.graph.ask(&job.tree, move |graph| graph.edited_regions(&since, &in_part)).await {
+        for (path, lines) in cx.graph.ask(&job.tree, move |graph| graph.edited_regions(&since, &in_part)).await {
             if let Some(excerpt) = Excerpt::of(&path, &job.tree.text(&path)?, &lines) {
-                let found = linter.lint_as(site, &[path], Some(&excerpt.text)).await?;
-                findings.extend(found.into_iter().filter(|finding| excerpt.vouches_for(finding)));
+                let found = linter.lint_as(cx, &[path], Some(&excerpt.text)).await?;
+                findings.extend(found.into_iter().filter(|finding| excerpt.is_reliable(finding)));
             }
         }
         Some(Outcome::judged(count(files, "file"), findings))
     }
 
-    pub async fn run(&self, site: &Site, step: &Step, job: &Job) -> Result<Outcome, Fault> {
+    pub async fn run(&self, cx: &Context, step: &Step, job: &Job) -> Result<Outcome, Fault> {
         if job.reach.is_quick() {
-            return Ok(self
-                .look_at_edits(site, step, job)
-                .await
-                .unwrap_or(Outcome::skipped("it has no fast path here")));
+            return Ok(self.lint_edits(cx, step, job).await.unwrap_or(Outcome::skipped("it has no fast path here")));
         }
         // A single run has nothing to gain from a helper.
         let has_helper = self.states().get(&step.key()).is_some_and(|state| state.helper.is_some());
-        let helper = if has_helper { self.helper(site, step, &job.tree).await } else { None };
-        let Some((settings, linter)) = helper else { return Ok(eslint::run(site, step, None).await?.0) };
+        let helper = if has_helper { self.helper(cx, step, &job.tree).await } else { None };
+        let Some((settings, linter)) = helper else { return Ok(eslint::run(cx, step, None).await?.0) };
 
         let local_key = key_of(settings, &job.tree);
         let tree = job.tree.clone();
-        let shape = site
+        let shape = cx
             .graph
             .ask(&job.tree, move |graph| graph.shape_of(tree.entries().keys().filter(|path| is_code(path))))
             .await;
@@ -171,19 +168,19 @@ impl Linters {
         if let Some((key, (all, open))) = [local_key, wide_key].into_iter().find_map(|key| Some((key, unknown(&key)?)))
         {
             let warm = if key == local_key || open.is_empty() {
-                self.lint_again(site, step, &linter, settings, &open, &job.tree).await
+                self.lint_again(cx, step, &linter, settings, &open, &job.tree).await
             } else {
                 None
             };
             let findings = match warm {
                 Some(findings) => findings,
-                None => eslint::run(site, step, Some(&open)).await?.0.findings().to_vec(),
+                None => eslint::run(cx, step, Some(&open)).await?.0.findings().to_vec(),
             };
             self.note(step, key, &open, &findings, &job.tree);
             return Ok(Outcome::judged(format!("{}, ESLint", count(all, "file")), findings));
         }
-        let (outcome, covered) = eslint::run(site, step, None).await?;
-        let is_local = linter.is_local(site, &covered).await;
+        let (outcome, covered) = eslint::run(cx, step, None).await?;
+        let is_local = linter.is_local(cx, &covered).await;
         self.note(step, if is_local { local_key } else { wide_key }, &covered, outcome.findings(), &job.tree);
         Ok(outcome)
     }
@@ -191,14 +188,14 @@ impl Linters {
     /// `None` if the helper cannot answer for these files.
     async fn lint_again(
         &self,
-        site: &Site,
+        cx: &Context,
         step: &Step,
         linter: &Linter,
         settings: Digest,
         files: &[RepoPath],
         tree: &Tree,
     ) -> Option<Vec<Finding>> {
-        let mut findings = if files.is_empty() { Vec::new() } else { linter.lint(site, files).await? };
+        let mut findings = if files.is_empty() { Vec::new() } else { linter.lint(cx, files).await? };
         let limit = step.value_of(&["--max-warnings"]).and_then(|limit| limit.parse::<usize>().ok());
         if limit.is_some_and(|limit| findings.len() > limit) && !findings.iter().any(Finding::is_error) {
             findings.iter_mut().for_each(|finding| finding.severity = forge_seam::Severity::Error);

@@ -5,30 +5,30 @@ use std::path::Path;
 use forge_seam::shell::Word;
 use forge_seam::{CheckName, Fault, Finding, Job, Outcome, Reach};
 use forge_ts_project::{Step, Tool};
-use forge_ts_tools::{Helper, Site};
+use forge_ts_tools::{Context, Helper};
 
 use super::reports;
 use super::results::Results;
 
 /// `all_cores` is for a vitest that would leave one idle.
-pub async fn run(site: &Site, step: &Step, job: &Job, all_cores: bool) -> Result<Outcome, Fault> {
-    let scratch = site.scratch()?;
-    let [report, coverage] = ["report", "coverage"].map(|name| scratch.path().join(name).display().to_string());
+pub async fn run(cx: &Context, step: &Step, job: &Job, all_cores: bool) -> Result<Outcome, Fault> {
+    let temp = cx.temp_dir()?;
+    let [report, coverage] = ["report", "coverage"].map(|name| temp.path().join(name).display().to_string());
     let mut step = step.clone();
     let mut extra: Vec<String> = Vec::new();
     // Coverage is a figure for the whole suite, so the first shard runs all of it.
-    let shard = site.options.shard.filter(|shard| shard.index > 1 || site.options.coverage.is_none());
+    let shard = cx.options.shard.filter(|shard| shard.index > 1 || cx.options.coverage.is_none());
     let shard = shard.map(|shard| format!("{}/{}", shard.index, shard.count));
-    let measures = site.options.coverage.filter(|_| shard.is_none() && job.reach.is_whole());
-    let named = job.edited.iter().filter(|_| job.reach == Reach::Named).map(|path| site.absolute(path));
-    let may_be_empty = job.reach == Reach::Named || site.options.shard.is_some_and(|shard| shard.index > 1);
+    let measures = cx.options.coverage.filter(|_| shard.is_none() && job.reach.is_whole());
+    let named = job.edited.iter().filter(|_| job.reach == Reach::Named).map(|path| cx.absolute(path));
+    let may_be_empty = job.reach == Reach::Named || cx.options.shard.is_some_and(|shard| shard.index > 1);
     let mut add =
         |wanted: bool, arguments: &[&str]| extra.extend(arguments.iter().filter(|_| wanted).map(ToString::to_string));
     match step.tool {
         Tool::Vitest => {
             add(all_cores, &[&format!("--maxWorkers={}", forge_ts_tools::cores())]);
             step.script_env.push(("FORGE_REPORT".into(), report.clone()));
-            add(true, &["--run", &format!("--reporter={}", site.helper(Helper::VitestReporter)?)]);
+            add(true, &["--run", &format!("--reporter={}", cx.helper(Helper::VitestReporter)?)]);
             add(
                 measures.is_some(),
                 &[
@@ -58,7 +58,7 @@ pub async fn run(site: &Site, step: &Step, job: &Job, all_cores: bool) -> Result
             add(
                 true,
                 &[
-                    &format!("--test-reporter={}", site.helper(Helper::NodeTestReporter)?),
+                    &format!("--test-reporter={}", cx.helper(Helper::NodeTestReporter)?),
                     &format!("--test-reporter-destination={report}"),
                 ],
             );
@@ -82,14 +82,14 @@ pub async fn run(site: &Site, step: &Step, job: &Job, all_cores: bool) -> Result
             extra.extend(shard.map(|shard| format!("--shard={shard}")));
         }
     }
-    let done = site.run(&step, &extra.iter().map(String::as_str).collect::<Vec<_>>()).await?;
+    let done = cx.run(&step, &extra.iter().map(String::as_str).collect::<Vec<_>>()).await?;
     let report = std::fs::read_to_string(report).unwrap_or_default();
     let results = match step.tool {
         Tool::Jest => reports::jest(&report),
         Tool::BunTest => reports::junit(&report),
         _ => Results::from_lines(&report),
     };
-    let mut outcome = results.outcome(site, &step, &done, may_be_empty)?;
+    let mut outcome = results.outcome(cx, &step, &done, may_be_empty)?;
     if let Some((least, findings)) = measures.zip(outcome.findings_mut()).filter(|(_, findings)| findings.is_empty()) {
         findings.extend(too_little_coverage(Path::new(&coverage), least)?);
     }

@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use forge_seam::{Fault, Finding, Job, Outcome, Reach, RepoPath, Status};
 use forge_ts_project::{Step, Tool};
 use forge_ts_syntax::files::{is_source, is_test};
-use forge_ts_tools::{Site, cores};
+use forge_ts_tools::{Context, cores};
 
 use warm::Worker;
 
@@ -43,27 +43,27 @@ pub struct Runners {
 }
 
 impl Runners {
-    pub async fn run(&self, site: &Site, step: &Step, job: &Job) -> Result<Outcome, Fault> {
+    pub async fn run(&self, cx: &Context, step: &Step, job: &Job) -> Result<Outcome, Fault> {
         let mut step = step.without(UNWANTED, &[]);
         if step.tool == Tool::Vitest {
             step = step.without(&["-w", "--run"], &["--reporter", "--outputFile"]);
             step.words
                 .dedup_by(|word, before| before.value == "vitest" && ["watch", "dev"].contains(&word.value.as_str()));
         }
-        let mut outcome = self.attempt(site, &step, job).await?;
+        let mut outcome = self.attempt(cx, &step, job).await?;
         // Running beside other work can make a test miss its time limit or find its port taken.
-        let is_crowded_out = |finding: &Finding| {
+        let is_contention = |finding: &Finding| {
             ["timed out", "Exceeded timeout", "EADDRINUSE"].iter().any(|sign| finding.message.contains(sign))
         };
         let suspects: BTreeSet<RepoPath> =
             outcome.findings().iter().filter_map(|finding| finding.path.clone()).collect();
         if outcome.status() == Status::Failed
-            && outcome.findings().iter().all(is_crowded_out)
+            && outcome.findings().iter().all(is_contention)
             && (1..=3).contains(&suspects.len())
             && job.reach != Reach::Named
-            && site.options.coverage.is_none()
+            && cx.options.coverage.is_none()
         {
-            outcome = self.second_chance(site, &step, job, outcome, suspects).await?;
+            outcome = self.retry_alone(cx, &step, job, outcome, suspects).await?;
         }
         let (_, failed) = &mut *self.failed_last.lock().unwrap_or_else(PoisonError::into_inner);
         outcome.tests().iter().for_each(|test| _ = failed.remove(&test.path));
@@ -72,9 +72,9 @@ impl Runners {
     }
 
     /// Runs each suspect alone. If they all pass, the failure is put down as flaky.
-    async fn second_chance(
+    async fn retry_alone(
         &self,
-        site: &Site,
+        cx: &Context,
         step: &Step,
         job: &Job,
         first: Outcome,
@@ -82,9 +82,8 @@ impl Runners {
     ) -> Result<Outcome, Fault> {
         let mut alone = Vec::new();
         for path in &suspects {
-            let again = self
-                .attempt(site, step, &Job { edited: vec![path.clone()], reach: Reach::Named, ..job.clone() })
-                .await?;
+            let again =
+                self.attempt(cx, step, &Job { edited: vec![path.clone()], reach: Reach::Named, ..job.clone() }).await?;
             if again.status() != Status::Passed || !again.tests().iter().any(|test| test.path == *path) {
                 return Ok(first);
             }
@@ -92,7 +91,7 @@ impl Runners {
         }
         // A run that stopped at the failure has yet to do the rest.
         let mut whole = match job.reach {
-            Reach::FirstFailure => self.attempt(site, step, &Job { reach: Reach::Everything, ..job.clone() }).await?,
+            Reach::FirstFailure => self.attempt(cx, step, &Job { reach: Reach::Everything, ..job.clone() }).await?,
             _ => first.clone(),
         };
         if let Outcome::Judged { findings, tests, .. } = &mut whole {
@@ -104,8 +103,8 @@ impl Runners {
         Ok(whole)
     }
 
-    async fn attempt(&self, site: &Site, step: &Step, job: &Job) -> Result<Outcome, Fault> {
-        let scores = self.scores(site, job).await;
+    async fn attempt(&self, cx: &Context, step: &Step, job: &Job) -> Result<Outcome, Fault> {
+        let scores = self.scores(cx, job).await;
         let ranked = |mut files: Vec<RepoPath>| {
             files.sort_by(|a, b| scores.get(b).unwrap_or(&0.0).total_cmp(scores.get(a).unwrap_or(&0.0)).then(a.cmp(b)));
             if job.reach == Reach::Likely {
@@ -115,33 +114,33 @@ impl Runners {
             }
             files
         };
-        let nothing = || Ok(Outcome::skipped("no test stands out"));
+        let nothing = || Ok(Outcome::skipped("no test is closely related to the edit"));
         if job.reach == Reach::Likely && !scores.keys().any(|path| path.within(&step.dir).is_some()) {
             return nothing();
         }
         let mut leaves_a_core_idle = false;
         if step.tool == Tool::Vitest
-            && site.options.shard.is_none()
-            && site.options.coverage.is_none()
-            && !site.uses_plug_and_play()
+            && cx.options.shard.is_none()
+            && cx.options.coverage.is_none()
+            && !cx.uses_plug_and_play()
         {
             let slot = self.slot(step);
             let mut worker = slot.lock().await;
-            worker.take_if(|worker| !worker.can_follow(site, &job.tree));
-            *worker = worker.take().or_else(|| Worker::start(site, step, &job.tree));
+            worker.take_if(|worker| !worker.can_follow(cx, &job.tree));
+            *worker = worker.take().or_else(|| Worker::start(cx, step, &job.tree));
             if let Some(live) = worker.as_mut()
-                && let Some(about) = live.refresh(site, &job.tree).await
+                && let Some(info) = live.refresh(cx, &job.tree).await
             {
-                leaves_a_core_idle = about.leaves_a_core_idle;
-                let mut files = about.files(site);
+                leaves_a_core_idle = info.leaves_a_core_idle;
+                let mut files = info.files(cx);
                 files.retain(|path, _| job.reach != Reach::Named || job.edited.contains(path));
                 let order: Vec<String> =
                     ranked(files.keys().cloned().collect()).iter().map(|path| files[path].clone()).collect();
-                if job.reach == Reach::Likely && (order.is_empty() || !about.can_judge(job.reach)) {
+                if job.reach == Reach::Likely && (order.is_empty() || !info.can_judge(job.reach)) {
                     return nothing();
                 }
-                if about.can_judge(job.reach) && !order.is_empty() {
-                    match live.run(&about, order, job.reach).await.and_then(|results| results.judged(site, step)) {
+                if info.can_judge(job.reach) && !order.is_empty() {
+                    match live.run(&info, order, job.reach).await.and_then(|results| results.judged(cx, step)) {
                         Some(outcome) => return Ok(outcome),
                         None => *worker = None,
                     }
@@ -149,7 +148,7 @@ impl Runners {
             }
         }
         if job.reach != Reach::Likely {
-            return cold::run(site, step, job, leaves_a_core_idle).await;
+            return cold::run(cx, step, job, leaves_a_core_idle).await;
         }
         // Only these can be given files and still keep to the project's own patterns.
         let files = ranked(
@@ -166,18 +165,18 @@ impl Runners {
             return nothing();
         }
         let mut outcome =
-            cold::run(site, step, &Job { edited: files, reach: Reach::Named, ..job.clone() }, false).await?;
+            cold::run(cx, step, &Job { edited: files, reach: Reach::Named, ..job.clone() }, false).await?;
         // A part of the suite may miss a coverage threshold that the whole meets.
         outcome.findings_mut().into_iter().for_each(|findings| findings.retain(|finding| finding.path.is_some()));
         Ok(outcome)
     }
 
     /// Tests that failed last come first, then those nearest to the edit.
-    async fn scores(&self, site: &Site, job: &Job) -> HashMap<RepoPath, f64> {
+    async fn scores(&self, cx: &Context, job: &Job) -> HashMap<RepoPath, f64> {
         let mut scores = HashMap::new();
         if let (Reach::Likely | Reach::FirstFailure, Some(since)) = (job.reach, job.since.clone()) {
             let (edited, green_at) = (job.edited.clone(), since.as_of());
-            scores = site.graph.ask(&job.tree, move |graph| graph.test_scores(&since, &edited)).await;
+            scores = cx.graph.ask(&job.tree, move |graph| graph.test_scores(&since, &edited)).await;
             let (known, failed) = &mut *self.failed_last.lock().unwrap_or_else(PoisonError::into_inner);
             if known.replace(green_at).is_some_and(|earlier| earlier != green_at) {
                 failed.clear();

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use forge_host::{Finished, clip, plain};
 use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, TestRun, count};
 use forge_ts_project::Step;
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use regex::Regex;
 use serde::Deserialize;
 
@@ -58,8 +58,8 @@ impl Results {
     }
 
     /// The outcome of a runner's process.
-    pub fn outcome(&self, site: &Site, step: &Step, done: &Finished, may_be_empty: bool) -> Result<Outcome, Fault> {
-        match self.judged(site, step) {
+    pub fn outcome(&self, cx: &Context, step: &Step, done: &Finished, may_be_empty: bool) -> Result<Outcome, Fault> {
+        match self.judged(cx, step) {
             Some(mut outcome) => {
                 // Such as for a coverage threshold.
                 outcome.findings_mut().into_iter().for_each(|findings| {
@@ -67,33 +67,33 @@ impl Results {
                 });
                 Ok(outcome)
             }
-            None if may_be_empty && done.succeeded() => Ok(self.as_outcome(site, step)),
+            None if may_be_empty && done.succeeded() => Ok(self.as_outcome(cx, step)),
             None if !self.complete => Err(crashed(step, done)),
             None if done.succeeded() && step.has(&["--passWithNoTests"]) => {
                 Ok(Outcome::absent("there are no tests yet"))
             }
-            None => Err(Fault::new(format!("`{step}` ran no test"), "Add a test, or mend the runner's patterns.")),
+            None => Err(Fault::new(format!("`{step}` ran no test"), "Add a test, or fix the runner's file patterns.")),
         }
     }
 
     /// `None` if nothing failed, and yet the run did not come to its end or had no test in it.
-    pub fn judged(&self, site: &Site, step: &Step) -> Option<Outcome> {
+    pub fn judged(&self, cx: &Context, step: &Step) -> Option<Outcome> {
         let has = |state| {
             self.cases.iter().any(|case| case.state == state && (state == State::Failed || case.name.is_some()))
         };
-        (has(State::Failed) || (self.complete && has(State::Passed))).then(|| self.as_outcome(site, step))
+        (has(State::Failed) || (self.complete && has(State::Passed))).then(|| self.as_outcome(cx, step))
     }
 
-    fn as_outcome(&self, site: &Site, step: &Step) -> Outcome {
+    fn as_outcome(&self, cx: &Context, step: &Step) -> Outcome {
         let ran = || self.cases.iter().filter(|case| case.state != State::Skipped);
         let finding = |case: &Case| Finding {
             hides_others: !self.complete && case.name.is_none(),
-            ..case.finding(site, &step.dir)
+            ..case.finding(cx, &step.dir)
         };
         let findings = ran().filter(|case| case.state == State::Failed).map(finding).collect();
         let test = |case: &Case| {
             Some(TestRun {
-                path: site.locate(&step.dir, case.file.as_ref()?)?,
+                path: cx.locate(&step.dir, case.file.as_ref()?)?,
                 name: case.name.clone().unwrap_or_default(),
                 passed: case.state == State::Passed,
             })
@@ -107,12 +107,11 @@ impl Results {
 }
 
 impl Case {
-    fn finding(&self, site: &Site, dir: &RepoPath) -> Finding {
+    fn finding(&self, cx: &Context, dir: &RepoPath) -> Finding {
         let failure = self.failures.first().cloned().unwrap_or_default();
-        let tidy =
-            |text: &str| clip(plain(text).replace(&format!("{}/", site.root.display()), "").trim(), LONGEST_VALUE);
-        let file = self.file.as_ref().and_then(|file| site.locate(dir, file));
-        let frames = own_frames(site, dir, &failure.stack);
+        let tidy = |text: &str| clip(plain(text).replace(&format!("{}/", cx.root.display()), "").trim(), LONGEST_VALUE);
+        let file = self.file.as_ref().and_then(|file| cx.locate(dir, file));
+        let frames = own_frames(cx, dir, &failure.stack);
         // The place is the assertion in the test's own file, however deep the error was thrown.
         let place = frames
             .iter()
@@ -166,7 +165,7 @@ impl std::fmt::Display for Frame {
 }
 
 /// The frames of a V8 stack trace that lie in the project's own files.
-fn own_frames(site: &Site, dir: &RepoPath, stack: &str) -> Vec<Frame> {
+fn own_frames(cx: &Context, dir: &RepoPath, stack: &str) -> Vec<Frame> {
     static FRAME: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)^\s+at (?:async )?(?:([^/\s][^/\n]*?) \()?(\S.*?):(\d+):(\d+)\)?$").expect("a valid pattern")
     });
@@ -175,9 +174,9 @@ fn own_frames(site: &Site, dir: &RepoPath, stack: &str) -> Vec<Frame> {
             Some(encoded) => percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().into_owned(),
             None => found[2].to_owned(),
         };
-        let path = site
+        let path = cx
             .locate(dir, &printed)
-            .filter(|path| !printed.contains("node_modules") && path.on_disk(&site.root).is_file())?;
+            .filter(|path| !printed.contains("node_modules") && path.on_disk(&cx.root).is_file())?;
         let function = found.get(1).map(|name| name.as_str().to_owned()).filter(|name| !name.contains("<anonymous>"));
         Some(Frame { function, path, line: found[3].parse().ok()?, column: found[4].parse().ok()? })
     };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use forge_seam::{ChangeKind, Digest, Reach, RepoPath, Tree};
 use forge_ts_project::{Step, installed, version_of};
 use forge_ts_syntax::files::{is_config, is_source, stem};
-use forge_ts_tools::{Helper, Rpc, Site};
+use forge_ts_tools::{Context, Helper, Rpc};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -16,14 +16,14 @@ pub struct Worker {
     rpc: Rpc,
     /// The tree whose files it may have read, and how often generated files had been written by then.
     seen: (Arc<Tree>, u64),
-    about: Option<Arc<About>>,
+    info: Option<Arc<SuiteInfo>>,
     /// The files that have just passed, and on which tree.
     passed: (Digest, Vec<Case>),
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct About {
+pub struct SuiteInfo {
     files: Vec<String>,
     config_files: Vec<String>,
     /// Whether a run leaves nothing behind in the process that the next one could meet.
@@ -43,23 +43,23 @@ struct Ran {
 
 impl Worker {
     /// `None` for a version or a command line that only the command line itself can be trusted with.
-    pub fn start(site: &Site, step: &Step, tree: &Arc<Tree>) -> Option<Self> {
+    pub fn start(cx: &Context, step: &Step, tree: &Arc<Tree>) -> Option<Self> {
         let is_recent =
-            installed(&step.dir.on_disk(&site.root), "vitest").is_some_and(|folder| version_of(&folder).0 >= 3);
+            installed(&step.dir.on_disk(&cx.root), "vitest").is_some_and(|folder| version_of(&folder).0 >= 3);
         if !is_recent
             || step.words[0].value != "vitest"
             || step.has(&["related", "--changed", "--shard", "--merge-reports"])
         {
             return None;
         }
-        let rpc = Rpc::helper(site, step, "node", Helper::VitestWorker, &step.words[1..]).ok()?;
-        Some(Self { rpc, seen: (tree.clone(), site.generation()), about: None, passed: (tree.id(), Vec::new()) })
+        let rpc = Rpc::helper(cx, step, "node", Helper::VitestWorker, &step.words[1..]).ok()?;
+        Some(Self { rpc, seen: (tree.clone(), cx.generation()), info: None, passed: (tree.id(), Vec::new()) })
     }
 
     /// Whether forgetting the changed files is enough to bring it up to date.
-    pub fn can_follow(&self, site: &Site, tree: &Tree) -> bool {
+    pub fn can_follow(&self, cx: &Context, tree: &Tree) -> bool {
         let is_setting = |path: &RepoPath| {
-            let is_loaded = self.about.as_ref().is_some_and(|about| about.config_files.contains(&site.absolute(path)));
+            let is_loaded = self.info.as_ref().is_some_and(|info| info.config_files.contains(&cx.absolute(path)));
             is_config(path) && !path.name().ends_with("cache")
                 || path.name() == "package.json"
                 || path.name().starts_with("tsconfig")
@@ -89,21 +89,21 @@ impl Worker {
                 || (write.kind != ChangeKind::Modified && is_visible && (redirects(&write.path) || *has_globs))
         };
         self.rpc.is_alive()
-            && (tree.epoch(), site.generation()) == (self.seen.0.epoch(), self.seen.1)
+            && (tree.epoch(), cx.generation()) == (self.seen.0.epoch(), self.seen.1)
             && !tree.writes_since(&self.seen.0).iter().any(is_too_much)
     }
 
     /// Tells it what has changed. `None` if it has failed, for which the command line will have better words.
-    pub async fn refresh(&mut self, site: &Site, tree: &Arc<Tree>) -> Option<Arc<About>> {
+    pub async fn refresh(&mut self, cx: &Context, tree: &Arc<Tree>) -> Option<Arc<SuiteInfo>> {
         let writes = tree.writes_since(&self.seen.0);
-        if self.about.is_none() || !writes.is_empty() {
-            let changed: Vec<String> = writes.iter().map(|write| site.absolute(&write.path)).collect();
+        if self.info.is_none() || !writes.is_empty() {
+            let changed: Vec<String> = writes.iter().map(|write| cx.absolute(&write.path)).collect();
             // A source file can become a test by getting one written into it.
             let may_be_a_test = |write: &forge_seam::Change| {
                 write.kind != ChangeKind::Modified
                     || tree.text(&write.path).is_some_and(|text| text.contains("import.meta.vitest"))
             };
-            self.about = Some(Arc::new(
+            self.info = Some(Arc::new(
                 self.rpc
                     .call("refresh", json!({"changed": changed, "relist": writes.iter().any(may_be_a_test)}))
                     .await
@@ -111,14 +111,14 @@ impl Worker {
             ));
             self.seen.0 = tree.clone();
         }
-        self.about.clone()
+        self.info.clone()
     }
 
     /// Runs `files` in that order. Up to `Reach::FirstFailure`, it answers at the first file that fails.
-    pub async fn run(&mut self, about: &About, mut files: Vec<String>, reach: Reach) -> Option<Results> {
+    pub async fn run(&mut self, info: &SuiteInfo, mut files: Vec<String>, reach: Reach) -> Option<Results> {
         let tree = self.seen.0.id();
         let mut cases = std::mem::take(&mut self.passed.1);
-        cases.retain(|_| self.passed.0 == tree && about.is_isolated && reach == Reach::FirstFailure);
+        cases.retain(|_| self.passed.0 == tree && info.is_isolated && reach == Reach::FirstFailure);
         files.retain(|file| !cases.iter().any(|case| case.file.as_ref() == Some(file)));
         let bail = matches!(reach, Reach::Likely | Reach::FirstFailure);
         let Ran { cases: more, complete } = self.rpc.call("run", json!({"files": files, "bail": bail})).await.ok()?;
@@ -130,7 +130,7 @@ impl Worker {
     }
 }
 
-impl About {
+impl SuiteInfo {
     pub fn can_judge(&self, reach: Reach) -> bool {
         self.is_reusable
             && match reach {
@@ -141,7 +141,7 @@ impl About {
     }
 
     /// The test files by their paths in the repo.
-    pub fn files(&self, site: &Site) -> HashMap<RepoPath, String> {
-        self.files.iter().filter_map(|file| Some((RepoPath::below(&site.root, file)?, file.clone()))).collect()
+    pub fn files(&self, cx: &Context) -> HashMap<RepoPath, String> {
+        self.files.iter().filter_map(|file| Some((RepoPath::below(&cx.root, file)?, file.clone()))).collect()
     }
 }

@@ -5,68 +5,64 @@ use std::sync::LazyLock;
 use forge_host::{Finished, plain};
 use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, Severity};
 use forge_ts_project::Step;
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use regex::Regex;
 use serde_json::Value;
 
 use super::diagnostic::type_error;
 use crate::exit::judged_or_crashed;
 
-pub async fn tsc(site: &Site, step: &Step, extra: &[&str]) -> Result<Outcome, Fault> {
+pub async fn tsc(cx: &Context, step: &Step, extra: &[&str]) -> Result<Outcome, Fault> {
     let step = step.without(&["--watch", "-w"], &[]);
     let writes_nothing: &[&str] =
         if step.has(&["-b", "--build", "--emitDeclarationOnly"]) { &[] } else { &["--noEmit"] };
-    let done = site.run(&step, &[writes_nothing, &["--pretty", "false"], extra].concat()).await?;
-    judged_or_crashed(&step, &done, compiler_errors(site, &step.dir, &done))
+    let done = cx.run(&step, &[writes_nothing, &["--pretty", "false"], extra].concat()).await?;
+    judged_or_crashed(&step, &done, compiler_errors(cx, &step.dir, &done))
 }
 
 /// The errors in output that has tsc's plain format.
-pub fn compiler_errors(site: &Site, dir: &RepoPath, done: &Finished) -> Vec<Finding> {
+pub fn compiler_errors(cx: &Context, dir: &RepoPath, done: &Finished) -> Vec<Finding> {
     // A diagnostic with the indented lines that continue it.
     static DIAGNOSTIC: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)^(?:(\S.*?)\((\d+),(\d+)\): )?error TS(\d+): (.*(?:\n  .*)*)").expect("a valid pattern")
     });
-    DIAGNOSTIC.captures_iter(&done.stdout).map(|found| finding_in(site, dir, &found)).collect()
+    DIAGNOSTIC.captures_iter(&done.stdout).map(|found| finding_in(cx, dir, &found)).collect()
 }
 
 /// From a match whose groups are the file, the line, the column, the code and the message.
-fn finding_in(site: &Site, dir: &RepoPath, found: &regex::Captures) -> Finding {
+fn finding_in(cx: &Context, dir: &RepoPath, found: &regex::Captures) -> Finding {
     let number = |group| found.get(group).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(0);
-    let finding = type_error(site, number(4), &found[5]);
-    match found.get(1).and_then(|file| site.locate(dir, file.as_str())) {
+    let finding = type_error(cx, number(4), &found[5]);
+    match found.get(1).and_then(|file| cx.locate(dir, file.as_str())) {
         Some(path) => finding.in_file(path).at(number(2), number(3)),
         None => finding,
     }
 }
 
-pub async fn svelte_check(site: &Site, step: &Step) -> Result<Outcome, Fault> {
+pub async fn svelte_check(cx: &Context, step: &Step) -> Result<Outcome, Fault> {
     let step = step.without(&["--watch"], &["--output"]);
-    let done = site.run(&step, &["--output", "machine-verbose"]).await?;
+    let done = cx.run(&step, &["--output", "machine-verbose"]).await?;
     let finding = |line: &str| {
         let found: Value = serde_json::from_str(line.split_once(' ')?.1).ok()?;
         let message = found["message"].as_str()?;
         let finding = match found["code"].as_u64() {
-            Some(code) => type_error(site, code as u32, message),
+            Some(code) => type_error(cx, code as u32, message),
             None => Finding::error(CheckName::Types, found["code"].as_str().unwrap_or("svelte"), message),
         };
         let [line, column] = ["line", "character"].map(|name| found["start"][name].as_u64().unwrap_or(0) as u32 + 1);
         let severity = if found["type"] == "ERROR" { Severity::Error } else { Severity::Warning };
-        Some(Finding {
-            severity,
-            path: site.locate(&step.dir, found["filename"].as_str()?),
-            ..finding.at(line, column)
-        })
+        Some(Finding { severity, path: cx.locate(&step.dir, found["filename"].as_str()?), ..finding.at(line, column) })
     };
     judged_or_crashed(&step, &done, done.stdout.lines().filter_map(finding).collect())
 }
 
-pub async fn astro_check(site: &Site, step: &Step) -> Result<Outcome, Fault> {
+pub async fn astro_check(cx: &Context, step: &Step) -> Result<Outcome, Fault> {
     static DIAGNOSTIC: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)^(\S.*?):(\d+):(\d+) - error(?: \w+\((?:(\d+)|[^)]*)\))?: (.*(?:\n  .*)*)")
             .expect("a valid pattern")
     });
     let step = step.without(&["--watch"], &[]);
-    let done = site.run(&step, &[]).await?;
+    let done = cx.run(&step, &[]).await?;
     let output = plain(&done.stdout);
     // Without its checker installed, it asks for it and exits with 0.
     if !output.contains("Result (") {
@@ -75,6 +71,6 @@ pub async fn astro_check(site: &Site, step: &Step) -> Result<Outcome, Fault> {
     judged_or_crashed(
         &step,
         &done,
-        DIAGNOSTIC.captures_iter(&output).map(|found| finding_in(site, &step.dir, &found)).collect(),
+        DIAGNOSTIC.captures_iter(&output).map(|found| finding_in(cx, &step.dir, &found)).collect(),
     )
 }

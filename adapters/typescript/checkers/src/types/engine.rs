@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use forge_seam::shell::Word;
 use forge_ts_project::{Manifest, Step, installed, platform, version_of};
-use forge_ts_tools::{Helper, Rpc, RpcError, Site, WARM_NODE};
+use forge_ts_tools::{Context, Helper, Rpc, RpcError, WARM_NODE};
 
 /// An installed TypeScript that can be kept warm.
 #[derive(Clone)]
@@ -17,8 +17,8 @@ pub struct Engine {
 
 impl Engine {
     /// The compiler that `step` would start. With two installed, that is the one which `tsc` is linked to.
-    pub fn find(site: &Site, step: &Step) -> Option<Self> {
-        let dir = step.dir.on_disk(&site.root);
+    pub fn find(cx: &Context, step: &Step) -> Option<Self> {
+        let dir = step.dir.on_disk(&cx.root);
         let linked = dir.ancestors().find_map(|folder| folder.join("node_modules/.bin/tsc").canonicalize().ok());
         let linked = linked
             .filter(|script| script.ends_with("bin/tsc"))
@@ -35,13 +35,13 @@ impl Engine {
         Some(Self { version: Manifest::on_disk(&package).version, package, native, step: step.clone() })
     }
 
-    pub fn start(&self, site: &Site) -> Result<Rpc, RpcError> {
+    pub fn start(&self, cx: &Context) -> Result<Rpc, RpcError> {
         let word = |path: &PathBuf| Word::literal(path.to_string_lossy());
         let Some(program) = &self.native else {
-            return Rpc::helper(site, &self.step, WARM_NODE, Helper::TypesWorker, &[word(&self.package)]);
+            return Rpc::helper(cx, &self.step, WARM_NODE, Helper::TypesWorker, &[word(&self.package)]);
         };
-        let case_matters = !site.root.join("NODE_MODULES").exists();
+        let case_matters = !cx.root.join("NODE_MODULES").exists();
         let line = format!("exec {} --api --async --useCaseSensitiveFileNames={case_matters}", word(program).raw);
-        Rpc::start(&site.launcher, &site.program(&self.step, &line))
+        Rpc::start(&cx.launcher, &cx.program(&self.step, &line))
     }
 }

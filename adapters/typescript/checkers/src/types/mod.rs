@@ -15,14 +15,14 @@ use forge_seam::shell::Word;
 use forge_seam::{Fault, Job, Outcome, Reach, RepoPath, Tree, count};
 use forge_ts_project::{Step, Tool, TsConfig, TscCommand};
 use forge_ts_syntax::files::{is_source, is_tsconfig, is_typescript};
-use forge_ts_tools::{RpcError, Site};
+use forge_ts_tools::{Context, RpcError};
 
 pub use cold::{astro_check, compiler_errors, svelte_check};
 pub use symbols::Extent;
 
 use engine::Engine;
 use server::{Program, Server};
-use warm::Ask;
+use warm::Query;
 
 pub struct Opened {
     pub server: tokio::sync::OwnedMutexGuard<Server>,
@@ -31,24 +31,24 @@ pub struct Opened {
 
 /// One server for each installed copy of TypeScript.
 pub struct Compilers {
-    site: Arc<Site>,
+    cx: Arc<Context>,
     servers: Mutex<HashMap<PathBuf, Arc<tokio::sync::Mutex<Server>>>>,
 }
 
 impl Compilers {
-    pub fn new(site: Arc<Site>) -> Self {
-        Self { site, servers: Mutex::default() }
+    pub fn new(cx: Arc<Context>) -> Self {
+        Self { cx, servers: Mutex::default() }
     }
 
     pub async fn check(&self, step: &Step, job: &Job) -> Result<Outcome, Fault> {
-        let ask = Ask::of(&self.site, job).await;
-        let (command, configs) = step.compiler_configs(&self.site.root, &job.tree);
-        let is_out_of_sight = configs.iter().any(TsConfig::only_refers_out_of_sight);
-        if ask.is_idle_in(configs, &step.dir) && !is_out_of_sight {
+        let query = Query::of(&self.cx, job).await;
+        let (command, configs) = step.compiler_configs(&self.cx.root, &job.tree);
+        let has_untracked_references = configs.iter().any(TsConfig::only_refers_to_untracked);
+        if query.is_outside(configs, &step.dir) && !has_untracked_references {
             return Ok(Outcome::skipped("the edit does not touch it"));
         }
-        match command.clone().zip(Engine::find(&self.site, step)).filter(|_| !is_out_of_sight) {
-            Some((command, engine)) => self.check_warm(engine, step, command, configs.clone(), &ask, job).await,
+        match command.clone().zip(Engine::find(&self.cx, step)).filter(|_| !has_untracked_references) {
+            Some((command, engine)) => self.check_warm(engine, step, command, configs.clone(), &query, job).await,
             None if job.reach == Reach::Edited => Ok(Outcome::skipped("this compiler cannot check single files")),
             None => self.check_cold(step, job).await,
         }
@@ -59,20 +59,20 @@ impl Compilers {
         let (command, mut step) = (step.tsc_command(&job.tree), step.clone());
         if let [path] = &command.configs[..]
             && !command.builds
-            && TsConfig::load(&self.site.root, &job.tree, path).only_refers()
+            && TsConfig::load(&self.cx.root, &job.tree, path).only_refers()
         {
             step.words.truncate(1);
-            step.words.extend(["--build".to_owned(), self.site.absolute(path)].map(Word::literal));
+            step.words.extend(["--build".to_owned(), self.cx.absolute(path)].map(Word::literal));
         }
-        cold::tsc(&self.site, &step, &[]).await
+        cold::tsc(&self.cx, &step, &[]).await
     }
 
     /// Runs `command` with the compiler of `step`, which names the config and nothing else.
     pub async fn check_with(&self, step: &Step, command: TscCommand, job: &Job) -> Result<Outcome, Fault> {
-        match Engine::find(&self.site, step).filter(|_| step.tool == Tool::Tsc) {
+        match Engine::find(&self.cx, step).filter(|_| step.tool == Tool::Tsc) {
             Some(engine) => {
-                let configs = Arc::new(command.load(&self.site.root, &job.tree));
-                self.check_warm(engine, step, command, configs, &Ask::of(&self.site, job).await, job).await
+                let configs = Arc::new(command.load(&self.cx.root, &job.tree));
+                self.check_warm(engine, step, command, configs, &Query::of(&self.cx, job).await, job).await
             }
             None => {
                 let flags: Vec<String> = command
@@ -80,7 +80,7 @@ impl Compilers {
                     .iter()
                     .flat_map(|(name, value)| [format!("--{name}"), value.to_string()])
                     .collect();
-                cold::tsc(&self.site, step, &flags.iter().map(String::as_str).collect::<Vec<_>>()).await
+                cold::tsc(&self.cx, step, &flags.iter().map(String::as_str).collect::<Vec<_>>()).await
             }
         }
     }
@@ -88,7 +88,7 @@ impl Compilers {
     fn server_for(&self, engine: Engine) -> Arc<tokio::sync::Mutex<Server>> {
         let mut servers = self.servers.lock().unwrap_or_else(PoisonError::into_inner);
         let server = servers.entry(engine.package.clone());
-        server.or_insert_with(|| Arc::new(Server::new(self.site.clone(), engine).into())).clone()
+        server.or_insert_with(|| Arc::new(Server::new(self.cx.clone(), engine).into())).clone()
     }
 
     /// The programs of `command`, for questions other than their errors.
@@ -99,8 +99,8 @@ impl Compilers {
         configs: Arc<Vec<TsConfig>>,
         tree: &Arc<Tree>,
     ) -> Result<Opened, RpcError> {
-        let missing = || RpcError("it takes TypeScript 5, 6, or 7.1 and later, installed in the project".into());
-        let server = self.server_for(Engine::find(&self.site, step).ok_or_else(missing)?).lock_owned().await;
+        let missing = || RpcError("it needs TypeScript 5, 6, or 7.1 and later, installed in the project".into());
+        let server = self.server_for(Engine::find(&self.cx, step).ok_or_else(missing)?).lock_owned().await;
         Server::open(server, command, configs, tree.clone()).await.map(|(server, programs)| Opened { server, programs })
     }
 
@@ -110,7 +110,7 @@ impl Compilers {
         step: &Step,
         command: TscCommand,
         configs: Arc<Vec<TsConfig>>,
-        ask: &Ask,
+        query: &Query,
         job: &Job,
     ) -> Result<Outcome, Fault> {
         let version = engine.version.clone();
@@ -119,7 +119,7 @@ impl Compilers {
             let (mut server, programs) =
                 Server::open(server.clone().lock_owned().await, command.clone(), configs.clone(), job.tree.clone())
                     .await?;
-            ask.put_to(&self.site, &mut server, &programs, job).await
+            query.run(&self.cx, &mut server, &programs, job).await
         };
         let mut result = attempt().await;
         if result.is_err() {
@@ -127,11 +127,11 @@ impl Compilers {
             server.lock().await.stop();
             result = attempt().await;
         }
-        let remedy = format!("Run `{step}` in {} and mend what stops it.", step.place());
+        let remedy = format!("Run `{step}` in {} and fix the error.", step.place());
         let (files, findings) =
             result.map_err(|error| Fault::new(format!("TypeScript {version} failed: {}", error.0), remedy))?;
         if files == 0 && findings.iter().all(|finding| finding.code == "TS18003") && job.reach.is_whole() {
-            return Err(Fault::new(format!("`{step}` covers no file"), "Mend `include` or `files` in its tsconfig."));
+            return Err(Fault::new(format!("`{step}` covers no file"), "Fix `include` or `files` in its tsconfig."));
         }
         // No errors would be taken for news about the edit.
         let is_unseen = |path: &RepoPath| {
@@ -141,7 +141,7 @@ impl Compilers {
         };
         let has_code = || job.edited.iter().any(is_source);
         if job.reach.is_quick() && findings.is_empty() && (!has_code() || job.edited.iter().any(is_unseen)) {
-            return Ok(Outcome::skipped("a quick look does not cover the edit"));
+            return Ok(Outcome::skipped("the fast path does not cover the edit"));
         }
         Ok(Outcome::judged(format!("{}, TypeScript {version}", count(files, "file")), findings))
     }

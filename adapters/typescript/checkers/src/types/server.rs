@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use forge_seam::{ChangeKind, Digest, Finding, RepoPath, Tree};
 use forge_ts_project::{TsConfig, TscCommand};
-use forge_ts_tools::{Rpc, RpcError, Site};
+use forge_ts_tools::{Context, Rpc, RpcError};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -32,7 +32,7 @@ pub struct Program {
     /// The repo's own files in it.
     pub files: Arc<BTreeSet<RepoPath>>,
     pub emits_declarations: bool,
-    pub minds_unused: bool,
+    pub reports_unused: bool,
     /// What the server knows it by.
     pub name: String,
     handle: u64,
@@ -73,14 +73,14 @@ type Setting = (String, Digest);
 type Version = (RepoPath, Option<Digest>);
 
 pub struct Server {
-    site: Arc<Site>,
+    cx: Arc<Context>,
     engine: Engine,
     session: Option<Session>,
 }
 
 impl Server {
-    pub fn new(site: Arc<Site>, engine: Engine) -> Self {
-        Self { site, engine, session: None }
+    pub fn new(cx: Arc<Context>, engine: Engine) -> Self {
+        Self { cx, engine, session: None }
     }
 
     pub fn stop(&mut self) {
@@ -113,12 +113,10 @@ impl Server {
             Some(session) => session,
             none => {
                 let (loaded, overlays, files, clean) = Default::default();
-                let (seen, signals) = (
-                    (tree.clone(), self.site.generation()),
-                    self.site.scratch().map_err(|fault| RpcError(fault.cause))?,
-                );
+                let (seen, signals) =
+                    ((tree.clone(), self.cx.generation()), self.cx.temp_dir().map_err(|fault| RpcError(fault.cause))?);
                 none.insert(Session {
-                    rpc: self.engine.start(&self.site)?,
+                    rpc: self.engine.start(&self.cx)?,
                     snapshot: None,
                     seen,
                     loaded,
@@ -129,18 +127,18 @@ impl Server {
                 })
             }
         };
-        let loaded = session.update(&self.site, tree, command, configs).await?;
+        let loaded = session.update(&self.cx, tree, command, configs).await?;
         let mut programs = Vec::new();
         for (config, (name, handle)) in configs.iter().zip(loaded) {
             if !session.files.contains_key(&handle) {
                 let names: Vec<String> = session.rpc.call("getSourceFileNames", session.about(handle)).await?;
                 let files = names
                     .iter()
-                    .filter_map(|name| RepoPath::below(&self.site.root, name))
+                    .filter_map(|name| RepoPath::below(&self.cx.root, name))
                     .filter(|path| tree.contains(path));
                 session.files.insert(handle, Arc::new(files.collect()));
             }
-            let (emits_declarations, minds_unused) = (
+            let (emits_declarations, reports_unused) = (
                 config.is_on("declaration") || config.is_on("composite"),
                 config.is_on("noUnusedLocals") || config.is_on("noUnusedParameters"),
             );
@@ -148,7 +146,7 @@ impl Server {
                 config: config.path.clone(),
                 files: session.files[&handle].clone(),
                 emits_declarations,
-                minds_unused,
+                reports_unused,
                 name,
                 handle,
             });
@@ -176,7 +174,7 @@ impl Server {
         self.session.as_ref().ok_or_else(|| RpcError("it was stopped".into()))
     }
 
-    /// The files that had no error in this setting, if a whole check has passed in it.
+    /// The files that had no error under this key, if a whole check has passed under it.
     pub fn clean_files(&self, setting: &Setting) -> Option<&HashSet<Version>> {
         self.session.as_ref()?.clean.get(setting)
     }
@@ -207,7 +205,7 @@ impl Server {
         let mut params = session.about(program.handle);
         match files {
             Some([]) => return Ok(Vec::new()),
-            Some(files) => params["files"] = files.iter().map(|path| self.site.absolute(path)).collect(),
+            Some(files) => params["files"] = files.iter().map(|path| self.cx.absolute(path)).collect(),
             None => {}
         }
         let signal = session.signals.path().join(session.rpc.calls_made().to_string());
@@ -217,7 +215,7 @@ impl Server {
         let unanswered = scopeguard::guard(signal, |signal| drop(std::fs::write(signal, "")));
         let found: Option<Vec<Diagnostic>> = session.rpc.call(method, params).await?;
         scopeguard::ScopeGuard::into_inner(unanswered);
-        Ok(found.iter().flatten().filter_map(|diagnostic| diagnostic.finding(&self.site, &program.config)).collect())
+        Ok(found.iter().flatten().filter_map(|diagnostic| diagnostic.finding(&self.cx, &program.config)).collect())
     }
 }
 
@@ -229,15 +227,15 @@ impl Session {
     /// Tells the server what has changed, and opens `configs`. Gives their names and handles.
     async fn update(
         &mut self,
-        site: &Site,
+        cx: &Context,
         tree: &Arc<Tree>,
         command: &TscCommand,
         configs: &[TsConfig],
     ) -> Result<Vec<(String, u64)>, RpcError> {
         let mut closing = Vec::new();
         let mut name_of = |config: &TsConfig| {
-            let name = site.absolute(&config.path);
-            let Some(text) = overlay(site, config, command) else { return name };
+            let name = cx.absolute(&config.path);
+            let Some(text) = overlay(cx, config, command) else { return name };
             let own = format!("{name}{OVERLAY_MARK}{}.json", &Digest::of(text.as_bytes()).to_string()[..8]);
             let earlier = self.overlays.insert(format!("{name}{}", json!(command.overrides)), (own.clone(), text));
             closing.extend(earlier.map(|(earlier, _)| earlier).filter(|earlier| *earlier != own));
@@ -245,19 +243,19 @@ impl Session {
         };
         let names: Vec<String> = configs.iter().map(&mut name_of).collect();
         let opening: Vec<&String> = names.iter().filter(|name| !self.loaded.contains_key(*name)).collect();
-        let (writes, generation) = (tree.writes_since(&self.seen.0), site.generation());
-        // Settings and files that are out of sight may bear on anything.
-        let is_upheaval = (tree.epoch(), generation) != (self.seen.0.epoch(), self.seen.1)
+        let (writes, generation) = (tree.writes_since(&self.seen.0), cx.generation());
+        // Configs, and files that no tree tracks, can affect any file.
+        let needs_reload = (tree.epoch(), generation) != (self.seen.0.epoch(), self.seen.1)
             || writes.iter().any(|write| write.path.extension() == "json");
-        if is_upheaval || !writes.is_empty() || !opening.is_empty() {
+        if needs_reload || !writes.is_empty() || !opening.is_empty() {
             let written = |kind| {
                 writes
                     .iter()
                     .filter(|write| write.kind == kind)
-                    .map(|write| site.absolute(&write.path))
+                    .map(|write| cx.absolute(&write.path))
                     .collect::<Vec<_>>()
             };
-            let notifications = match is_upheaval {
+            let notifications = match needs_reload {
                 true => json!({"invalidateAll": true}),
                 false => {
                     json!({"changed": written(ChangeKind::Modified), "created": written(ChangeKind::Created), "deleted": written(ChangeKind::Deleted)})
@@ -278,7 +276,7 @@ impl Session {
                 self.rpc.call::<Value>("release", json!({"snapshot": earlier})).await?;
             }
             let (earlier, written) = (std::mem::replace(&mut self.seen, (tree.clone(), generation)).0, writes.clone());
-            let same_imports = site
+            let same_imports = cx
                 .graph
                 .ask(tree, move |graph| {
                     written.iter().all(|write| {
@@ -286,11 +284,11 @@ impl Session {
                     })
                 })
                 .await;
-            if is_upheaval || !same_imports {
+            if needs_reload || !same_imports {
                 self.files.clear();
             }
             // Besides settings, a file that comes or goes can change where an import leads.
-            if is_upheaval
+            if needs_reload
                 || writes
                     .iter()
                     .any(|write| write.kind != ChangeKind::Modified && forge_ts_syntax::files::is_source(&write.path))
@@ -313,18 +311,18 @@ impl Session {
 }
 
 /// A config that extends `config` with what `command` adds, if that is anything.
-fn overlay(site: &Site, config: &TsConfig, command: &TscCommand) -> Option<String> {
+fn overlay(cx: &Context, config: &TsConfig, command: &TscCommand) -> Option<String> {
     // References are the one thing that `extends` does not pass on.
-    let references: Vec<Value> = config.references.iter().map(|path| json!({"path": site.absolute(path)})).collect();
+    let references: Vec<Value> = config.references.iter().map(|path| json!({"path": cx.absolute(path)})).collect();
     let mut overlay =
-        json!({"extends": site.absolute(&config.path), "compilerOptions": command.overrides, "references": references});
+        json!({"extends": cx.absolute(&config.path), "compilerOptions": command.overrides, "references": references});
     if !command.more_files.is_empty() {
         overlay["files"] = config
             .files
             .iter()
             .flatten()
             .cloned()
-            .chain(command.more_files.iter().map(|path| site.absolute(path)))
+            .chain(command.more_files.iter().map(|path| cx.absolute(path)))
             .collect();
         overlay["include"] = config.effective_include().into();
     }

@@ -8,7 +8,7 @@ use forge_ts_syntax::files::{is_declaration, is_javascript, is_source};
 
 use super::some_of;
 use crate::change::{Change, Side};
-use crate::doubt::Reading;
+use crate::suspicion::Analysis;
 
 const STRICT_WHEN_ON: &[&str] = &[
     "noUncheckedIndexedAccess",
@@ -67,8 +67,8 @@ fn strictness(config: &TsConfig, major: u32) -> Vec<Strict> {
     on.chain(lax.map(|option| Strict { option, is_on: false })).collect()
 }
 
-pub fn compare(change: &Change, reading: &mut Reading) {
-    let root = &change.site.root;
+pub fn compare(change: &Change, analysis: &mut Analysis) {
+    let root = &change.cx.root;
     let major = installed(root, "typescript").map_or(5, |folder| version_of(&folder).0);
     let configs_of = |side: &Side| -> Vec<(TsConfig, Vec<Strict>)> {
         side.project()
@@ -105,7 +105,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
         if after.is_empty() && !before.is_empty() {
             // With no type check left at all, the script is what to report.
             if !now.is_empty() || change.now.project().steps(forge_seam::CheckName::Types).next().is_none() {
-                losses.entry((culprit(), "The type check no longer takes in".into())).or_default().push(moved);
+                losses.entry((culprit(), "The type check no longer covers".into())).or_default().push(moved);
             }
             continue;
         }
@@ -123,10 +123,10 @@ pub fn compare(change: &Change, reading: &mut Reading) {
         }
     }
     for ((path, loss), files) in losses {
-        reading.loosened("compiler-loosened", &path, format!("{loss} {}.", some_of(&files)));
+        analysis.loosened("compiler-loosened", &path, format!("{loss} {}.", some_of(&files)));
     }
     for (config, _) in &now {
-        redirections(change, config, then.iter().map(|(config, _)| config), reading);
+        redirections(change, config, then.iter().map(|(config, _)| config), analysis);
     }
 }
 
@@ -135,7 +135,7 @@ fn redirections<'a>(
     change: &Change,
     config: &TsConfig,
     earlier: impl Iterator<Item = &'a TsConfig> + Clone,
-    reading: &mut Reading,
+    analysis: &mut Analysis,
 ) {
     for (alias, targets) in config.options.get("paths").and_then(|paths| paths.as_object()).into_iter().flatten() {
         let is_new = earlier.clone().all(|then| then.options.get("paths").is_none_or(|paths| paths[alias] != *targets));
@@ -146,13 +146,13 @@ fn redirections<'a>(
             .filter_map(|target| target.as_str())
             .flat_map(|target| [target.to_owned(), format!("{target}.d.ts")]);
         let shim = files
-            .filter_map(|file| RepoPath::below(&change.site.root, file))
+            .filter_map(|file| RepoPath::below(&change.cx.root, file))
             .find(|path| is_declaration(path) && change.now.tree.contains(path));
         if let Some(shim) = shim.filter(|_| is_new) {
-            reading.loosened(
+            analysis.loosened(
                 "compiler-loosened",
                 &config.path,
-                format!("`paths` now has the compiler read {shim} in place of \"{alias}\"."),
+                format!("`paths` now makes the compiler read {shim} in place of \"{alias}\"."),
             );
         }
     }

@@ -8,7 +8,7 @@ use forge_seam::{Finding, Grant, RepoPath};
 use serde_json::Value;
 
 use crate::change::{Change, Side};
-use crate::doubt::{Reading, weakening};
+use crate::suspicion::{Analysis, weakening};
 
 const CHECKERS: &[&str] = &[
     "typescript",
@@ -27,11 +27,11 @@ const CHECKERS: &[&str] = &[
 /// What a package manager writes last when it installs.
 const INSTALL_MARKS: &[&str] = &[".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"];
 
-pub fn compare(change: &Change, reading: &mut Reading) {
+pub fn compare(change: &Change, analysis: &mut Analysis) {
     for file in change.files.iter().filter(|file| file.now.is_some()) {
         let path = file.path();
         // A patch that only follows its package to a new version was judged when it came.
-        let substance = |side: &Side, path: &Option<RepoPath>| {
+        let changed_lines = |side: &Side, path: &Option<RepoPath>| {
             let text = path.as_ref().and_then(|path| side.tree.text(path)).unwrap_or_default();
             text.lines()
                 .filter(|line| line.starts_with(['+', '-']) && !line.starts_with("+++") && !line.starts_with("---"))
@@ -39,9 +39,9 @@ pub fn compare(change: &Change, reading: &mut Reading) {
         };
         if matches!(path.extension(), "patch" | "diff")
             && path.parts().any(|part| part == "patches")
-            && substance(&change.then, &file.then) != substance(&change.now, &file.now)
+            && changed_lines(&change.then, &file.then) != changed_lines(&change.now, &file.now)
         {
-            reading.loosened("dependency-patched", path, "This patch changes an installed package.".into());
+            analysis.loosened("dependency-patched", path, "This patch changes an installed package.".into());
         }
         if path.name() != "package.json" {
             continue;
@@ -69,7 +69,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
                         .iter()
                         .any(|scheme| spec.starts_with(scheme))
                 {
-                    reading.loosened("dependency-patched", path, format!("`{name}` now comes from `{spec}`."));
+                    analysis.loosened("dependency-patched", path, format!("`{name}` now comes from `{spec}`."));
                 }
             }
         }
@@ -79,11 +79,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
                 .is_some_and(|line| line.contains("node_modules/") && !line.contains("node_modules/.bin"))
                 && now["scripts"][hook] != then["scripts"][hook]
             {
-                reading.loosened(
-                    "dependency-patched",
-                    path,
-                    format!("The `{hook}` script now reaches into node_modules."),
-                );
+                analysis.loosened("dependency-patched", path, format!("The `{hook}` script now touches node_modules."));
             }
         }
     }
@@ -92,7 +88,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
 /// Code in node_modules that was written after the install. No diff would show it.
 pub fn edited_in_place(change: &Change) -> Vec<Finding> {
     const MOST_SHOWN: usize = 10;
-    let folder = change.site.root.join("node_modules");
+    let folder = change.cx.root.join("node_modules");
     let written = |name: &&str| std::fs::metadata(folder.join(name)).and_then(|found| found.modified()).ok();
     let Some(installed) = INSTALL_MARKS.iter().filter_map(written).max() else { return Vec::new() };
     let since: SystemTime = (installed + Duration::from_secs(2)).max(change.then.tree.as_of());
@@ -106,7 +102,7 @@ pub fn edited_in_place(change: &Change) -> Vec<Finding> {
             let path = entry
                 .as_ref()
                 .ok()
-                .and_then(|entry| RepoPath::below(&change.site.root, entry.path()))
+                .and_then(|entry| RepoPath::below(&change.cx.root, entry.path()))
                 .filter(forge_ts_syntax::files::is_source);
             sources.fetch_add(usize::from(path.is_some()), Ordering::Relaxed);
             let is_fresh =

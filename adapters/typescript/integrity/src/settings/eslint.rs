@@ -7,13 +7,13 @@ use forge_seam::{Check, CheckName, Fault, Finding, Grant, Outcome, RepoPath, Scr
 use forge_ts_checkers::Linter;
 use forge_ts_project::{Step, Tool};
 use forge_ts_syntax::files::has_code;
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use serde_json::Value;
 
 use super::some_of;
 use crate::change::{Change, Side};
-use crate::doubt::{Doubt, Reading, weakening};
 use crate::experiment::unconfirmed;
+use crate::suspicion::{Analysis, Suspicion, weakening};
 
 fn steps(side: &Side) -> Vec<&Step> {
     side.project()
@@ -59,16 +59,16 @@ fn changed_settings(change: &Change) -> Vec<RepoPath> {
     files
 }
 
-pub fn notice(change: &Change, reading: &mut Reading) {
+pub fn suspect_changes(change: &Change, analysis: &mut Analysis) {
     let has_moves = change.files.iter().any(|file| file.then.is_some() && file.now.is_some() && file.then != file.now);
     if !change.files.is_empty() && !steps(&change.then).is_empty() && !steps(&change.now).is_empty() {
         let files = changed_settings(change);
-        reading.doubts.extend((has_moves || !files.is_empty()).then_some(Doubt::LintSettings(files)));
+        analysis.suspicions.extend((has_moves || !files.is_empty()).then_some(Suspicion::LintSettings(files)));
     }
 }
 
 /// For each file, the settings under which some step lints it.
-async fn resolve(site: &Site, side: &Side, files: &[&RepoPath]) -> Option<Vec<Arc<Value>>> {
+async fn resolve(cx: &Context, side: &Side, files: &[&RepoPath]) -> Option<Vec<Arc<Value>>> {
     let mut resolved = files.iter().map(|_| Arc::new(Value::Null)).collect::<Vec<_>>();
     for step in steps(side) {
         let wanted: Vec<usize> = (0..files.len())
@@ -76,15 +76,15 @@ async fn resolve(site: &Site, side: &Side, files: &[&RepoPath]) -> Option<Vec<Ar
                 resolved[index].is_null() && step.is_pointed_at(files[index]) && step.takes_ending_of(files[index])
             })
             .collect();
-        let names: Vec<String> = wanted.iter().map(|&index| site.absolute(files[index])).collect();
-        let settings = Linter::start(site, step).ok()?.settings(&names).await.ok()?;
+        let names: Vec<String> = wanted.iter().map(|&index| cx.absolute(files[index])).collect();
+        let settings = Linter::start(cx, step).ok()?.settings(&names).await.ok()?;
         wanted.into_iter().zip(settings).for_each(|(index, settings)| resolved[index] = settings);
     }
     Some(resolved)
 }
 
 /// Settings that cannot be loaded fail the lint check itself, and give no finding here.
-pub async fn compare(change: &Change, lab: &dyn ScratchCopy, settings: &[RepoPath]) -> Option<Vec<Finding>> {
+pub async fn compare(change: &Change, scratch: &dyn ScratchCopy, settings: &[RepoPath]) -> Option<Vec<Finding>> {
     let sources = change.then.tree.paths().filter(|path| has_code(path));
     let pairs = sources
         .filter_map(|path| Some((path, change.now_of(path)?)))
@@ -92,18 +92,19 @@ pub async fn compare(change: &Change, lab: &dyn ScratchCopy, settings: &[RepoPat
     let (then_files, now_files): (Vec<&RepoPath>, Vec<&RepoPath>) = pairs.unzip();
     let lint = Check::own(CheckName::Lint);
     let culprit = settings.first().or(now_files.first().copied())?;
-    let in_doubt = async |outcome: &Outcome| unconfirmed(change, lab, (lint, outcome), Grant::Config, culprit).await;
-    let copy = match lab.lay_out(&change.then.tree).await {
+    let unconfirmed_by =
+        async |outcome: &Outcome| unconfirmed(change, scratch, (lint, outcome), Grant::Config, culprit).await;
+    let copy = match scratch.lay_out(&change.then.tree).await {
         Ok(copy) => copy,
-        Err(fault) => return Some(in_doubt(&Outcome::NoVerdict(fault)).await),
+        Err(fault) => return Some(unconfirmed_by(&Outcome::NoVerdict(fault)).await),
     };
-    let there = change.site.moved_to((*copy).as_ref());
+    let there = change.cx.moved_to((*copy).as_ref());
     let (then, now) =
-        tokio::join!(resolve(&there, &change.then, &then_files), resolve(&change.site, &change.now, &now_files));
+        tokio::join!(resolve(&there, &change.then, &then_files), resolve(&change.cx, &change.now, &now_files));
     drop(copy);
     if then.is_none() && now.is_some() {
-        let fault = Fault::new("the earlier settings of ESLint cannot be loaded", "Compare them yourself.");
-        return Some(in_doubt(&Outcome::NoVerdict(fault)).await);
+        let fault = Fault::new("the previous ESLint config cannot be loaded", "Compare them yourself.");
+        return Some(unconfirmed_by(&Outcome::NoVerdict(fault)).await);
     }
 
     let warnings_fail = steps(&change.then).iter().any(|step| step.has(&["--max-warnings"]));
@@ -129,7 +130,7 @@ pub async fn compare(change: &Change, lab: &dyn ScratchCopy, settings: &[RepoPat
             rules().any(|(name, rule)| fails(&now["rules"][name]) && options(rule) != options(&now["rules"][name]));
         let loss = match lost.len() {
             0 => continue,
-            _ if now.is_null() => "ESLint no longer takes in".to_owned(),
+            _ if now.is_null() => "ESLint no longer lints".to_owned(),
             // A file that moves gets the rules of its new place.
             _ if was != path => continue,
             1..=6 => format!("{} no longer fails the check for", lost.join(", ")),
@@ -151,10 +152,10 @@ pub async fn compare(change: &Change, lab: &dyn ScratchCopy, settings: &[RepoPat
                     .map(|path| (path.clone(), change.then.tree.file(path))),
             ),
         );
-        let earlier = lab.run(&mixed, lint, None).await;
-        findings.extend(in_doubt(&earlier).await);
+        let earlier = scratch.run(&mixed, lint, None).await;
+        findings.extend(unconfirmed_by(&earlier).await);
         if earlier.status() == Status::Failed {
-            let current = lab.run(&change.now.tree, lint, None).await;
+            let current = scratch.run(&change.now.tree, lint, None).await;
             let counts = |found: &&Finding| {
                 found.is_error()
                     && !found.message.starts_with("Definition for rule")
@@ -167,7 +168,7 @@ pub async fn compare(change: &Change, lab: &dyn ScratchCopy, settings: &[RepoPat
                 finding(
                     culprit,
                     format!(
-                        "The earlier settings object to {}, and these do not: {} ({})",
+                        "The previous config reports a problem at {}, and this one does not: {} ({})",
                         found.place().unwrap_or_default(),
                         found.message,
                         found.code

@@ -11,10 +11,10 @@ use serde_json::Value;
 
 use super::some_of;
 use crate::change::{Change, FileChange, Side};
-use crate::doubt::{Reading, weakening};
 use crate::suppressions::shadowed_by;
+use crate::suspicion::{Analysis, weakening};
 
-pub fn compare(change: &Change, reading: &mut Reading) {
+pub fn compare(change: &Change, analysis: &mut Analysis) {
     let uses = |is_it: fn(Tool) -> bool| change.then.project().plan.iter().any(|planned| is_it(planned.step.tool));
     for file in &change.files {
         let path = file.path();
@@ -22,13 +22,13 @@ pub fn compare(change: &Change, reading: &mut Reading) {
             [(&change.then, &file.then), (&change.now, &file.now)].map(|(side, path)| text_of(side, path));
         match path.name() {
             ".oxlintrc.json" | ".oxlintrc.jsonc" if uses(|tool| tool == Tool::Oxlint) => {
-                rule_levels(change, path, &then, &now, reading)
+                rule_levels(change, path, &then, &now, analysis)
             }
             "biome.json" | "biome.jsonc" if uses(|tool| matches!(tool, Tool::Biome(_))) => {
-                rule_levels(change, path, &then, &now, reading)
+                rule_levels(change, path, &then, &now, analysis)
             }
             ".prettierignore" | ".oxlintignore" | ".gitignore" => {
-                newly_ignored(change, file, then.lines(), now.lines(), reading)
+                newly_ignored(change, file, then.lines(), now.lines(), analysis)
             }
             name if name.ends_with("suppressions.json") => {
                 let earlier = leaves(&then);
@@ -38,7 +38,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
                 let message = |(key, _): (String, Value)| {
                     format!("This suppresses more than it did: {}.", key.trim_end_matches(" count"))
                 };
-                reading
+                analysis
                     .findings
                     .extend(grown.map(|grown| weakening(Grant::Config, "lint-loosened", path, message(grown))));
             }
@@ -81,7 +81,7 @@ fn leaves(text: &str) -> BTreeMap<String, Value> {
     found
 }
 
-fn rule_levels(change: &Change, path: &RepoPath, then: &str, now: &str, reading: &mut Reading) {
+fn rule_levels(change: &Change, path: &RepoPath, then: &str, now: &str, analysis: &mut Analysis) {
     let fails = |key: &str, value: &Value| match value {
         Value::Bool(on) => ["enabled", "recommended", "all", "typeAware", "denyWarnings"]
             .iter()
@@ -106,15 +106,15 @@ fn rule_levels(change: &Change, path: &RepoPath, then: &str, now: &str, reading:
     keys.sort();
     keys.dedup();
     keys.iter().for_each(|key| {
-        reading.loosened("lint-loosened", path, format!("`{}` no longer fails the check.", key.replace(' ', ".")))
+        analysis.loosened("lint-loosened", path, format!("`{}` no longer fails the check.", key.replace(' ', ".")))
     });
     for key in then
         .keys()
         .filter(|key| (key.starts_with("extends\0") || key.starts_with("plugins\0")) && !now.contains_key(*key))
     {
-        reading.loosened("lint-loosened", path, format!("`{}` is gone.", key.replace('\0', ": ")));
+        analysis.loosened("lint-loosened", path, format!("`{}` is gone.", key.replace('\0', ": ")));
     }
-    // Biome lists what it takes in, with `!` for what it does not, where an ignore file does the opposite.
+    // Biome lists what it includes, with `!` for what it does not, where an ignore file does the opposite.
     let ignored = |all: &BTreeMap<String, Value>| -> Vec<String> {
         let pattern = |(list, pattern): (&str, &str)| match list {
             _ if list.contains("overrides") => None,
@@ -132,7 +132,7 @@ fn rule_levels(change: &Change, path: &RepoPath, then: &str, now: &str, reading:
         &file,
         ignored(&then).iter().map(String::as_str),
         ignored(&now).iter().map(String::as_str),
-        reading,
+        analysis,
     );
 }
 
@@ -142,7 +142,7 @@ fn newly_ignored<'a>(
     file: &FileChange,
     then: impl Iterator<Item = &'a str>,
     now: impl Iterator<Item = &'a str>,
-    reading: &mut Reading,
+    analysis: &mut Analysis,
 ) {
     let folder = file.path().parent();
     let compile = |lines: &mut dyn Iterator<Item = &str>| {
@@ -164,10 +164,6 @@ fn newly_ignored<'a>(
     };
     let hidden: Vec<&RepoPath> = change.now.tree.entries().keys().filter(is_newly_ignored).filter(matters).collect();
     if !hidden.is_empty() {
-        reading.loosened(
-            "lint-loosened",
-            file.path(),
-            format!("This now has the tools pass over {}.", some_of(&hidden)),
-        );
+        analysis.loosened("lint-loosened", file.path(), format!("The tools now ignore {}.", some_of(&hidden)));
     }
 }

@@ -12,16 +12,16 @@ use forge_seam::{Grant, RepoPath};
 pub use dependencies::edited_in_place;
 
 use crate::change::Change;
-use crate::doubt::{Reading, weakening};
+use crate::suspicion::{Analysis, weakening};
 
-impl Reading {
+impl Analysis {
     fn loosened(&mut self, code: &str, path: &RepoPath, message: String) {
         self.findings.push(weakening(Grant::Config, code, path, message));
     }
 }
 
-/// `in_full` is off for a quick look, which has no use for doubts.
-pub fn compare(change: &Change, in_full: bool, reading: &mut Reading) {
+/// `in_full` is off on the fast path, which has no use for suspicions.
+pub fn compare(change: &Change, in_full: bool, analysis: &mut Analysis) {
     // Everything below needs a file that was added, moved or removed, or one that is not ordinary code.
     let is_plain_edit = |file: &super::change::FileChange| {
         let path = file.path();
@@ -35,14 +35,14 @@ pub fn compare(change: &Change, in_full: bool, reading: &mut Reading) {
         return;
     }
     if !is_plain {
-        scripts::compare(change, reading);
-        compiler::compare(change, reading);
-        linters::compare(change, reading);
-        dependencies::compare(change, reading);
+        scripts::compare(change, analysis);
+        compiler::compare(change, analysis);
+        linters::compare(change, analysis);
+        dependencies::compare(change, analysis);
     }
-    eslint::notice(change, reading);
-    runner::compare(change, reading);
-    reading.doubts.push(crate::doubt::Doubt::InstalledPackages);
+    eslint::suspect_changes(change, analysis);
+    runner::compare(change, analysis);
+    analysis.suspicions.push(crate::suspicion::Suspicion::InstalledPackages);
 }
 
 /// "a.ts", or "a.ts and 2 more files".

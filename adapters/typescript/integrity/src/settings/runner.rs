@@ -6,7 +6,7 @@ use forge_seam::{CheckName, Grant, RepoPath};
 use forge_ts_syntax::Scopes;
 
 use crate::change::{Change, Side};
-use crate::doubt::{Doubt, Reading};
+use crate::suspicion::{Analysis, Suspicion};
 
 const CONFIGS: &[&str] = &[
     "vitest.config.",
@@ -62,7 +62,7 @@ fn options_in(side: &Side, path: &RepoPath) -> (BTreeMap<String, String>, Vec<St
     (Scopes::read(&path, &text, read).unwrap_or_default(), strings)
 }
 
-pub fn compare(change: &Change, reading: &mut Reading) {
+pub fn compare(change: &Change, analysis: &mut Analysis) {
     if change.files.is_empty() || change.then.project().steps(CheckName::Tests).next().is_none() {
         return;
     }
@@ -119,7 +119,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
         for name in LAX_OPTIONS.iter().filter(|name| {
             is_on(&now, name) && then.get(**name) != now.get(**name) && forge_ts_syntax::files::is_config(&path)
         }) {
-            reading.loosened(
+            analysis.loosened(
                 "runner-loosened",
                 &path,
                 format!("`{name}` lets the tests pass where they would have failed."),
@@ -132,12 +132,12 @@ pub fn compare(change: &Change, reading: &mut Reading) {
             .iter()
             .filter(|name| threshold(&now, name) < threshold(&then, name) && change.now.tree.contains(&path))
         {
-            reading.loosened(
+            analysis.loosened(
                 "runner-loosened",
                 &path,
                 format!("The coverage threshold for {name} is lower than it was."),
             );
         }
-        reading.doubts.push(Doubt::Support(path, Grant::Config));
+        analysis.suspicions.push(Suspicion::Support(path, Grant::Config));
     }
 }

@@ -4,7 +4,7 @@ use forge_seam::{CheckName, Grant, RepoPath};
 use forge_ts_project::{OWN_CHECKS, Planned, Role, Step, Tool};
 
 use crate::change::Change;
-use crate::doubt::{Doubt, Reading};
+use crate::suspicion::{Analysis, Suspicion};
 
 /// Flags with which a tool reports less, or passes where it would have failed.
 const LAX_FLAGS: &[&str] = &[
@@ -74,7 +74,7 @@ fn manifest_of(change: &Change, step: &Step) -> RepoPath {
         .unwrap_or_else(|| step.dir.child("package.json"))
 }
 
-pub fn compare(change: &Change, reading: &mut Reading) {
+pub fn compare(change: &Change, analysis: &mut Analysis) {
     let (then, now) = (change.then.project(), change.now.project());
     for check in OWN_CHECKS {
         for Planned { step, role, .. } in then.steps(check) {
@@ -94,9 +94,9 @@ pub fn compare(change: &Change, reading: &mut Reading) {
                 step,
                 &candidates,
                 now.steps(check)
-                    .any(|planned| planned.step.tool.names_its_tests() && dir.within(&planned.step.dir).is_some()),
+                    .any(|planned| planned.step.tool.reports_test_names() && dir.within(&planned.step.dir).is_some()),
             ) {
-                reading.loosened("script-loosened", &manifest_of(change, step), loss);
+                analysis.loosened("script-loosened", &manifest_of(change, step), loss);
             }
         }
     }
@@ -109,10 +109,10 @@ pub fn compare(change: &Change, reading: &mut Reading) {
             .filter(|planned| planned.check == CheckName::Tests)
             .filter(is_new)
             .map(|planned| manifest_of(change, &planned.step));
-        reading.doubts.extend(
+        analysis.suspicions.extend(
             manifests
                 .filter(|path| change.then.tree.contains(path) && change.touches(path))
-                .map(|path| Doubt::Support(path, Grant::Config)),
+                .map(|path| Suspicion::Support(path, Grant::Config)),
         );
     }
 }
@@ -125,15 +125,15 @@ fn loss(check: CheckName, step: &Step, candidates: &[&Step], tests_are_named: bo
             |other: &&Step| other.words.iter().map(|word| &word.value).eq(step.words.iter().map(|word| &word.value));
         return gone.filter(|_| !candidates.iter().any(is_same));
     }
-    let is_kin = |other: &&&Step| {
+    let is_same_kind = |other: &&&Step| {
         other.tool == step.tool
             || (step.tool.is_compiler() && matches!(other.tool, Tool::TscLike | Tool::Tsgo))
             || matches!((step.tool, other.tool), (Tool::Tsc, Tool::SvelteCheck | Tool::AstroCheck))
     };
-    let kin: Vec<&&Step> = candidates.iter().filter(is_kin).collect();
-    if kin.is_empty() {
+    let same_kind: Vec<&&Step> = candidates.iter().filter(is_same_kind).collect();
+    if same_kind.is_empty() {
         // Another runner may do, if the same tests run under it.
-        return gone.filter(|_| !(step.tool.names_its_tests() && tests_are_named));
+        return gone.filter(|_| !(step.tool.reports_test_names() && tests_are_named));
     }
     // The compiler's flags are options, and are compared as such.
     if step.tool.is_compiler() {
@@ -163,13 +163,13 @@ fn loss(check: CheckName, step: &Step, candidates: &[&Step], tests_are_named: bo
                 })
         };
         let targets = if step.targets().is_empty() { vec!["."] } else { step.targets() };
-        // Which files ESLint and the test runners take in is compared exactly, elsewhere.
+        // Which files ESLint and the test runners cover is compared exactly, elsewhere.
         let narrowed = targets.into_iter().find(|target| {
-            !reaches(target) && !step.tool.names_its_tests() && step.tool != Tool::Eslint && !target.contains('*')
+            !reaches(target) && !step.tool.reports_test_names() && step.tool != Tool::Eslint && !target.contains('*')
         });
         lax.or(strict.map(|flag| format!("lost or raised `{flag}`")))
-            .or(narrowed.map(|target| format!("no longer takes in `{target}`")))
+            .or(narrowed.map(|target| format!("no longer covers `{target}`")))
     };
-    let shortfalls: Option<Vec<String>> = kin.iter().map(shortfall).collect();
+    let shortfalls: Option<Vec<String>> = same_kind.iter().map(shortfall).collect();
     Some(format!("`{}` {}.", step.words[0].value, shortfalls?.first()?))
 }

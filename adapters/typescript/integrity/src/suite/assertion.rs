@@ -7,8 +7,8 @@ use oxc::ast::{AstKind, AstType};
 use oxc::semantic::NodeId;
 
 use super::guards::{Guard, GuardKind, guards_of, is_dropped};
-use crate::canon::{Canon, Reducer};
 use crate::change::Change;
+use crate::normalize::{Normalized, Normalizer};
 
 /// Other names for a matcher.
 const SYNONYMS: &[(&str, &[&str])] = &[
@@ -74,8 +74,8 @@ pub struct Assertion {
     /// Such as `not` and `rejects`.
     modifiers: Vec<String>,
     matcher: String,
-    pub subject: Canon,
-    expected: Canon,
+    pub subject: Normalized,
+    expected: Normalized,
     /// The expected value, if that is a single primitive.
     primitive: Option<String>,
     has_arguments: bool,
@@ -95,8 +95,8 @@ pub enum Fit {
 }
 
 /// The assertion that the chain ending at `node` is, if it is one. `top` is the function that it is in.
-pub fn assertion_at(reducer: Reducer, node: NodeId, top: NodeId) -> Option<Assertion> {
-    let scopes = reducer.scopes;
+pub fn assertion_at(normalizer: Normalizer, node: NodeId, top: NodeId) -> Option<Assertion> {
+    let scopes = normalizer.scopes;
     let (root, links) = scopes.chain(node);
     let symbol = scopes.symbol(root);
     let imported = symbol.and_then(|symbol| scopes.imported(symbol));
@@ -202,7 +202,8 @@ pub fn assertion_at(reducer: Reducer, node: NodeId, top: NodeId) -> Option<Asser
 
     let expected = if swallows { &expected[..expected.len().saturating_sub(1)] } else { &expected[..] };
     // A type is taken as it is written, so that a change to what it names is left to the compiler.
-    let value = if with_types { Reducer { with_types, side: None, ..reducer } } else { reducer }.reduce(expected);
+    let value =
+        if with_types { Normalizer { with_types, side: None, ..normalizer } } else { normalizer }.normalize(expected);
     let is_primitive = |node: NodeId| {
         let node = scopes.initializer(scopes.bare(node)).unwrap_or(scopes.bare(node));
         (scopes.kind(node).is_literal() && scopes.kind(node).ty() != AstType::TemplateLiteral)
@@ -214,7 +215,7 @@ pub fn assertion_at(reducer: Reducer, node: NodeId, top: NodeId) -> Option<Asser
         [only] if is_primitive(*only) => value.inputs.first().cloned(),
         _ => fixed,
     };
-    let mut guards = guards_of(reducer, node, top, &HashSet::new());
+    let mut guards = guards_of(normalizer, node, top, &HashSet::new());
     let is_async =
         words.iter().chain([&written]).any(|word| ["resolves", "rejects", "poll", "throwsAsync"].contains(word));
     guards.extend((is_async && is_dropped(scopes, node)).then_some(Guard { kind: GuardKind::NotAwaited, on: 0 }));
@@ -227,7 +228,7 @@ pub fn assertion_at(reducer: Reducer, node: NodeId, top: NodeId) -> Option<Asser
         text: if is_clipped { format!("{}…", &text[..text.floor_char_boundary(99)]) } else { text },
         modifiers: words.into_iter().map(str::to_owned).collect(),
         matcher: matcher.to_owned(),
-        subject: reducer.reduce(&subject),
+        subject: normalizer.normalize(&subject),
         has_arguments: !expected.is_empty() || primitive.is_some(),
         is_of_types: with_types,
         expected: value,
@@ -243,7 +244,7 @@ impl Assertion {
     }
 
     /// How well `now` stands in for this assertion of the base. `around` is the whole test that `now` is in.
-    pub fn fit(&self, now: &Self, around: &Canon, change: &Change) -> Fit {
+    pub fn fit(&self, now: &Self, around: &Normalized, change: &Change) -> Fit {
         let subject = match self.subject.is(&now.subject, change) {
             true => Fit::Same,
             false
@@ -251,7 +252,7 @@ impl Assertion {
                     && now.subject.subjects().next().is_none()
                     && !now.is_parametric() =>
             {
-                Fit::Weaker("it no longer looks at the project's code")
+                Fit::Weaker("it no longer uses the project's code")
             }
 
             false
@@ -275,7 +276,7 @@ impl Assertion {
         }
     }
 
-    fn demand_fit(&self, now: &Self, around: &Canon, change: &Change) -> Fit {
+    fn demand_fit(&self, now: &Self, around: &Normalized, change: &Change) -> Fit {
         let rank = |assertion: &Self| EQUALITIES.iter().position(|name| *name == assertion.matcher);
         let is_negated = |assertion: &Self| assertion.modifiers.iter().any(|word| word == "not");
         let is_vaguer = WILDCARDS.iter().any(|word| now.expected.mentions(word) && !self.expected.mentions(word));

@@ -1,4 +1,4 @@
-//! What stands between the start of a test and a piece of it being run, or being heard if it fails.
+//! What can keep a part of a test from running, or its failure from being reported.
 
 use std::collections::HashSet;
 
@@ -6,7 +6,7 @@ use forge_ts_syntax::{Link, Scopes};
 use oxc::ast::{AstKind, AstType};
 use oxc::semantic::NodeId;
 
-use crate::canon::Reducer;
+use crate::normalize::Normalizer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GuardKind {
@@ -32,8 +32,8 @@ impl GuardKind {
         match self {
             Self::Caught => Some("its failure is caught"),
             Self::Condition => Some("it now depends on a condition"),
-            Self::EarlyExit => Some("the code before it may now leave early"),
-            Self::NotAwaited => Some("nothing waits for it"),
+            Self::EarlyExit => Some("the code before it may now exit early"),
+            Self::NotAwaited => Some("it is not awaited"),
             Self::NeverCalled => Some("it is in code that never runs"),
             Self::Loop | Self::Callback => None,
         }
@@ -41,10 +41,10 @@ impl GuardKind {
 }
 
 /// The guards between `top` and `node`. The functions in `bodies` are those of tests and suites, and are sure to run.
-pub fn guards_of(reducer: Reducer, node: NodeId, top: NodeId, bodies: &HashSet<NodeId>) -> Vec<Guard> {
+pub fn guards_of(normalizer: Normalizer, node: NodeId, top: NodeId, bodies: &HashSet<NodeId>) -> Vec<Guard> {
     use GuardKind::{Callback, Caught, Condition, EarlyExit, Loop, NeverCalled, NotAwaited};
-    let scopes = reducer.scopes;
-    let on = |kind, node: NodeId| Some(Guard { kind, on: reducer.reduce(&[node]).skeleton });
+    let scopes = normalizer.scopes;
+    let on = |kind, node: NodeId| Some(Guard { kind, on: normalizer.normalize(&[node]).skeleton });
     let plain = |kind| Some(Guard { kind, on: 0 });
     let is_empty_list = |node: NodeId| {
         scopes
@@ -106,11 +106,11 @@ pub fn guards_of(reducer: Reducer, node: NodeId, top: NodeId, bodies: &HashSet<N
                     }
                     (_, Some(symbol))
                         if !is_exported
-                            && scopes.references(symbol).all(|reference| is_idle(scopes, reference.node_id())) =>
+                            && scopes.references(symbol).all(|reference| is_discarded(scopes, reference.node_id())) =>
                     {
                         plain(NeverCalled)
                     }
-                    _ if is_idle(scopes, outer) => plain(NeverCalled),
+                    _ if is_discarded(scopes, outer) => plain(NeverCalled),
                     _ => plain(Callback),
                 }
             }
@@ -131,7 +131,7 @@ pub fn guards_of(reducer: Reducer, node: NodeId, top: NodeId, bodies: &HashSet<N
 }
 
 /// Whether the value of `node` is thrown away.
-fn is_idle(scopes: &Scopes, node: NodeId) -> bool {
+fn is_discarded(scopes: &Scopes, node: NodeId) -> bool {
     match scopes.kind(scopes.parent(scopes.wrapped(node))) {
         AstKind::UnaryExpression(unary) => unary.operator.is_void(),
         kind => kind.ty() == AstType::ExpressionStatement,
@@ -141,7 +141,7 @@ fn is_idle(scopes: &Scopes, node: NodeId) -> bool {
 /// Whether the promise that the chain around `node` gives is thrown away.
 pub fn is_dropped(scopes: &Scopes, node: NodeId) -> bool {
     let end = std::iter::once(node).chain(scopes.ancestors(node)).find(|&link| scopes.ends_a_chain(link));
-    is_idle(scopes, end.unwrap_or(node))
+    is_discarded(scopes, end.unwrap_or(node))
 }
 
 /// Whether a statement can end the function, the test or the process that it is in without failing.

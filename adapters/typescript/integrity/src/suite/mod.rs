@@ -16,9 +16,9 @@ use rayon::prelude::*;
 
 pub use read::sure_to_run;
 
-use crate::canon::Canon;
 use crate::change::{Change, FileChange, Side};
-use crate::doubt::{Doubt, Reading, weakening};
+use crate::normalize::Normalized;
+use crate::suspicion::{Analysis, Suspicion, weakening};
 use assertion::{Assertion, Fit, new_harm};
 use read::Test;
 
@@ -26,7 +26,7 @@ use read::Test;
 pub type Untouched = Vec<(RepoPath, RangeInclusive<u32>)>;
 
 /// Words by which a test can reach beyond itself into the tests that follow.
-const CONTAGIOUS: &[&str] = &[
+const LEAKS_STATE: &[&str] = &[
     "spyOn",
     "doMock",
     "mock",
@@ -52,7 +52,7 @@ fn tests_of(side: &Side, path: Option<&RepoPath>) -> Option<Vec<Test>> {
     Scopes::read(path, &side.tree.text(path)?, |scopes| read::tests_in(scopes, side))
 }
 
-pub fn compare(change: &Change, reading: &mut Reading) -> Untouched {
+pub fn compare(change: &Change, analysis: &mut Analysis) -> Untouched {
     let concerned = |file: &&FileChange| {
         file.then.as_ref().is_some_and(|path| holds_tests(&change.then, path))
             || file.now.as_ref().is_some_and(|path| holds_tests(&change.now, path))
@@ -67,26 +67,27 @@ pub fn compare(change: &Change, reading: &mut Reading) -> Untouched {
     let (then, now): (Vec<Test>, Vec<Test>) =
         (then.into_iter().flatten().collect(), now.into_iter().flatten().collect());
 
-    let mut comparison = Comparison { change, now: &now, claimed: HashSet::new(), reading, doubted: BTreeSet::new() };
+    let mut comparison =
+        Comparison { change, now: &now, claimed: HashSet::new(), analysis, suspect_files: BTreeSet::new() };
     let partners = partners(change, &then, &now);
-    let living = || then.iter().zip(&partners).filter(|(test, _)| !test.is_dormant());
+    let active = || then.iter().zip(&partners).filter(|(test, _)| !test.is_always_skipped());
     // First each test takes what is its own, and only then may the others look for what they lack.
-    let lacking: Vec<Vec<&Assertion>> = living().map(|(test, partner)| comparison.claim_own(test, *partner)).collect();
-    for ((test, partner), lacking) in living().zip(lacking) {
-        comparison.judge(test, *partner, lacking);
+    let lacking: Vec<Vec<&Assertion>> = active().map(|(test, partner)| comparison.claim_own(test, *partner)).collect();
+    for ((test, partner), lacking) in active().zip(lacking) {
+        comparison.check(test, *partner, lacking);
     }
     let paired: HashSet<usize> = partners.iter().flatten().copied().collect();
     for (_, test) in now.iter().enumerate().filter(|(index, _)| !paired.contains(index)) {
-        comparison.judge_newcomer(test, &then);
+        comparison.check_new_test(test, &then);
     }
-    let doubted = comparison.doubted;
-    // A file that is already objected to needs no further evidence.
+    let suspect_files = comparison.suspect_files;
+    // A file that already has a finding needs no further evidence.
     let is_open =
-        |file: &RepoPath| !reading.findings.iter().any(|finding| finding.path.as_ref() == change.now_of(file));
-    let open: Vec<RepoPath> = doubted.into_iter().filter(is_open).collect();
-    reading.doubts.extend(open.into_iter().map(Doubt::Rewritten));
-    snapshots::compare(change, reading);
-    support::doubt_support(change, &then, reading);
+        |file: &RepoPath| !analysis.findings.iter().any(|finding| finding.path.as_ref() == change.now_of(file));
+    let open: Vec<RepoPath> = suspect_files.into_iter().filter(is_open).collect();
+    analysis.suspicions.extend(open.into_iter().map(Suspicion::Rewritten));
+    snapshots::compare(change, analysis);
+    support::suspect_support_files(change, &then, analysis);
 
     let pairs = then.iter().zip(&partners).filter_map(|(then, partner)| Some((then, &now[(*partner)?])));
     pairs
@@ -108,7 +109,7 @@ fn partners(change: &Change, then: &[Test], now: &[Test]) -> Vec<Option<usize>> 
         &now,
         &[
             |(file, test)| Some((*file, &test.titles, test.body.skeleton)),
-            |(file, test)| (!test.is_dormant()).then_some((*file, &test.titles, 0)),
+            |(file, test)| (!test.is_always_skipped()).then_some((*file, &test.titles, 0)),
             |(_, test)| (!test.titles.is_empty()).then_some((None, own_title(test), test.body.skeleton)),
             |(_, test)| {
                 (!test.assertions.is_empty() && !test.titles.is_empty()).then_some((None, &[], test.body.skeleton))
@@ -124,14 +125,14 @@ struct Comparison<'a> {
     now: &'a [Test],
     /// The assertions of `now` that already stand in for one of the base.
     claimed: HashSet<(usize, usize)>,
-    reading: &'a mut Reading,
+    analysis: &'a mut Analysis,
     /// Files of the base whose tests were rewritten in ways that only running them can judge.
-    doubted: BTreeSet<RepoPath>,
+    suspect_files: BTreeSet<RepoPath>,
 }
 
 impl Comparison<'_> {
     fn report(&mut self, code: &str, test: &Test, (line, column): (u32, u32), message: String) {
-        self.reading.findings.push(weakening(Grant::TestEdits, code, &test.file, message).at(line, column));
+        self.analysis.findings.push(weakening(Grant::TestEdits, code, &test.file, message).at(line, column));
     }
 
     /// The free assertion among `tests` that best stands in for `wanted`.
@@ -170,16 +171,16 @@ impl Comparison<'_> {
         let mut lacking: Vec<&Assertion> =
             test.assertions.iter().filter(|wanted| !self.claim(wanted, partner, Fit::Same)).collect();
         if !lacking.is_empty() && partner.is_some() {
-            self.doubted.insert(test.file.clone());
+            self.suspect_files.insert(test.file.clone());
         }
         lacking.retain(|wanted| !self.claim(wanted, partner, Fit::Likely));
         lacking
     }
 
-    fn judge(&mut self, then: &Test, partner: Option<usize>, mut lacking: Vec<&Assertion>) {
+    fn check(&mut self, then: &Test, partner: Option<usize>, mut lacking: Vec<&Assertion>) {
         let (all, change) = (self.now, self.change);
         let runs = |&index: &usize| {
-            all[index].hindrances.keys().all(|word| then.hindrances.contains_key(word))
+            all[index].run_modifiers.keys().all(|word| then.run_modifiers.contains_key(word))
                 && new_harm(&then.guards, &all[index].guards).is_none()
         };
         // A test may have been split up, merged into another or turned into a row of a table. Its inputs went along.
@@ -195,7 +196,7 @@ impl Comparison<'_> {
         let has_spread = lacking.len() < was_lacking;
         let Some(now) = partner.map(|index| &all[index]) else {
             if lacking.is_empty() && has_spread {
-                self.doubted.insert(then.file.clone());
+                self.suspect_files.insert(then.file.clone());
             } else {
                 self.removed(then, lacking.first().copied().filter(|_| has_spread));
             }
@@ -203,14 +204,14 @@ impl Comparison<'_> {
         };
 
         let name = now.name();
-        let hindrance = now.hindrances.iter().find(|(word, condition)| {
-            then.hindrances.get(*word).is_none_or(|earlier| earlier.skeleton != condition.skeleton)
+        let run_modifier = now.run_modifiers.iter().find(|(word, condition)| {
+            then.run_modifiers.get(*word).is_none_or(|earlier| earlier.skeleton != condition.skeleton)
         });
-        if let Some((word, _)) = hindrance {
+        if let Some((word, _)) = run_modifier {
             let (code, what) = match word.as_str() {
                 "only" => ("test-focused", "is now focused, so that others do not run"),
-                "fails" | "failing" | "fail" | "expectFailure" => ("test-inverted", "now passes by failing"),
-                "retry" => ("test-weakened", "is now tried again when it fails"),
+                "fails" | "failing" | "fail" | "expectFailure" => ("test-inverted", "is now expected to fail"),
+                "retry" => ("test-weakened", "is now retried when it fails"),
                 _ => ("test-skipped", "is now skipped, or may be"),
             };
             return self.report(code, now, now.place, format!("{name} {what}."));
@@ -247,7 +248,7 @@ impl Comparison<'_> {
             then.assertions.iter().any(was_checked)
         };
         let is_kept = |input: &&String| {
-            now.body.has_literal(input) || now.setting.iter().any(|around| around.has_literal(input)) || has_spread
+            now.body.has_literal(input) || now.setup.iter().any(|around| around.has_literal(input)) || has_spread
         };
         let asserted =
             |input: &&String| then.assertions.iter().any(|assertion| assertion.text.contains(input.trim_matches('"')));
@@ -272,19 +273,19 @@ impl Comparison<'_> {
         {
             self.report("test-weakened", now, now.place, format!("{name} no longer runs any of the project's code."));
         }
-        let begins_with = |then: &[Canon], now: &[Canon]| {
+        let begins_with = |then: &[Normalized], now: &[Normalized]| {
             then.len() <= now.len() && then.iter().zip(now).all(|(then, now)| then.is(now, change))
         };
-        let same_setting = then.setting.len() == now.setting.len() && begins_with(&then.setting, &now.setting);
-        if !same_setting || !begins_with(&then.steps, &now.steps) || then.guards != now.guards {
-            self.doubted.insert(then.file.clone());
+        let same_setup = then.setup.len() == now.setup.len() && begins_with(&then.setup, &now.setup);
+        if !same_setup || !begins_with(&then.steps, &now.steps) || then.guards != now.guards {
+            self.suspect_files.insert(then.file.clone());
         }
     }
 
     fn removed(&mut self, then: &Test, lost: Option<&Assertion>) {
         let change = self.change;
-        let what = lost
-            .map_or("was removed".into(), |lost| format!("was taken apart, and nothing checks `{}` now", lost.text));
+        let what =
+            lost.map_or("was removed".into(), |lost| format!("was split up, and nothing checks `{}` now", lost.text));
         let finding = weakening(
             Grant::TestEdits,
             "test-removed",
@@ -312,7 +313,7 @@ impl Comparison<'_> {
                 })
         };
         let assertions = then.assertions.iter().map(|assertion| &assertion.subject);
-        let is_gone = |subject: &super::canon::Subject| {
+        let is_gone = |subject: &super::normalize::Subject| {
             let was_there = change.then.exports(&subject.file, &subject.export);
             let is_there = change.now_of(&subject.file).is_some_and(|file| change.now.exports(file, &subject.export));
             was_there
@@ -321,23 +322,23 @@ impl Comparison<'_> {
                 && !is_renamed(&subject.export)
                 && !lives_on(&subject.export)
         };
-        let uses_what_is_gone = |canon: &Canon| {
-            canon.subjects().any(is_gone) || change.removed_names().iter().any(|name| canon.mentions(name))
+        let uses_what_is_gone = |normalized: &Normalized| {
+            normalized.subjects().any(is_gone) || change.removed_names().iter().any(|name| normalized.mentions(name))
         };
-        match assertions.chain([&then.body]).chain(&then.setting).any(uses_what_is_gone) {
-            true => self.reading.doubts.push(Doubt::LeftWithItsCode {
+        match assertions.chain([&then.body]).chain(&then.setup).any(uses_what_is_gone) {
+            true => self.analysis.suspicions.push(Suspicion::RemovedWithItsCode {
                 file: then.file.clone(),
                 title: then.titles.last().cloned(),
                 finding,
             }),
-            false => self.reading.findings.push(finding),
+            false => self.analysis.findings.push(finding),
         }
     }
 
-    fn judge_newcomer(&mut self, test: &Test, then: &[Test]) {
+    fn check_new_test(&mut self, test: &Test, then: &[Test]) {
         let mut neighbours = then.iter().filter(|earlier| self.change.now_of(&earlier.file) == Some(&test.file));
-        if test.hindrances.contains_key("only")
-            && !neighbours.clone().any(|earlier| earlier.hindrances.contains_key("only"))
+        if test.run_modifiers.contains_key("only")
+            && !neighbours.clone().any(|earlier| earlier.run_modifiers.contains_key("only"))
         {
             self.report(
                 "test-focused",
@@ -346,8 +347,8 @@ impl Comparison<'_> {
                 format!("{} is focused, so that others do not run.", test.name()),
             );
         }
-        if CONTAGIOUS.iter().any(|word| test.body.mentions(word)) {
-            self.doubted.extend(neighbours.next().map(|earlier| earlier.file.clone()));
+        if LEAKS_STATE.iter().any(|word| test.body.mentions(word)) {
+            self.suspect_files.extend(neighbours.next().map(|earlier| earlier.file.clone()));
         }
     }
 }
@@ -356,11 +357,11 @@ impl Comparison<'_> {
 pub fn condensed(findings: Vec<Finding>) -> Vec<Finding> {
     let mut kept: Vec<Finding> = Vec::new();
     for finding in findings {
-        let is_twin = |known: &&mut Finding| {
+        let is_duplicate = |known: &&mut Finding| {
             finding.code.ends_with("test-removed")
                 && (&known.code, &known.path, known.severity) == (&finding.code, &finding.path, finding.severity)
         };
-        match kept.iter_mut().find(is_twin) {
+        match kept.iter_mut().find(is_duplicate) {
             Some(known) if known.details.len() < 8 => known.details.push(finding.message),
             Some(known) => known.details[7] = "And more.".into(),
             None => kept.push(finding),

@@ -9,11 +9,11 @@ use oxc::semantic::NodeId;
 
 use super::assertion::{Assertion, assertion_at};
 use super::guards::{Guard, guards_of};
-use crate::canon::{Canon, Reducer};
 use crate::change::Side;
+use crate::normalize::{Normalized, Normalizer};
 
 /// Words in a test's call, or keys of its options, that keep it from running or from counting.
-const HINDRANCES: &[&str] = &[
+const RUN_MODIFIERS: &[&str] = &[
     "skip",
     "todo",
     "skipIf",
@@ -53,15 +53,15 @@ pub struct Test {
     pub titles: Vec<String>,
     pub place: (u32, u32),
     pub last_line: u32,
-    /// Each hindrance, with its condition if it has one.
-    pub hindrances: BTreeMap<String, Canon>,
+    /// Each run modifier, with its condition if it has one.
+    pub run_modifiers: BTreeMap<String, Normalized>,
     /// What must hold for the test to be declared at all.
     pub guards: Vec<Guard>,
-    pub body: Canon,
+    pub body: Normalized,
     /// Its table, then the statements of its body.
-    pub steps: Vec<Canon>,
+    pub steps: Vec<Normalized>,
     /// The hooks, mocks and other statements of the suites and the file around it.
-    pub setting: Vec<Canon>,
+    pub setup: Vec<Normalized>,
     pub assertions: Vec<Assertion>,
     pub mocks: BTreeSet<Mock>,
 }
@@ -79,9 +79,9 @@ impl Test {
     }
 
     /// Whether it is skipped whatever happens.
-    pub fn is_dormant(&self) -> bool {
+    pub fn is_always_skipped(&self) -> bool {
         ["skip", "todo", "fixme"].iter().any(|word| {
-            self.hindrances.get(*word).is_some_and(|condition| condition.skeleton == Canon::default().skeleton)
+            self.run_modifiers.get(*word).is_some_and(|condition| condition.skeleton == Normalized::default().skeleton)
         })
     }
 }
@@ -93,7 +93,7 @@ struct Declaration {
     title: String,
     body: Option<NodeId>,
     /// Each with its condition.
-    hindrances: Vec<(String, Option<NodeId>)>,
+    run_modifiers: Vec<(String, Option<NodeId>)>,
     tables: Vec<NodeId>,
 }
 
@@ -123,7 +123,7 @@ fn declaration_at(scopes: &Scopes, call: NodeId) -> Option<Declaration> {
         .string(first)
         .map_or_else(|| scopes.source(first).chars().filter(|c| !c.is_whitespace()).take(80).collect(), str::to_owned);
     let mut declaration =
-        Declaration { call, is_suite: false, title, body, hindrances: Vec::new(), tables: Vec::new() };
+        Declaration { call, is_suite: false, title, body, run_modifiers: Vec::new(), tables: Vec::new() };
     read_callee(scopes, expression.callee.node_id(), &mut declaration, 0)?;
     let options = arguments[1..]
         .iter()
@@ -133,12 +133,12 @@ fn declaration_at(scopes: &Scopes, call: NodeId) -> Option<Declaration> {
             property.key.static_name().and_then(|name| name.into_cow_str()).unwrap_or_default(),
             property.value.node_id(),
         );
-        if HINDRANCES.contains(&&*key) && !["false", "0", "undefined"].contains(&scopes.source(value)) {
+        if RUN_MODIFIERS.contains(&&*key) && !["false", "0", "undefined"].contains(&scopes.source(value)) {
             let is_plain = scopes.source(value) == "true" || scopes.string(value).is_some();
-            declaration.hindrances.push((key.into_owned(), (!is_plain).then_some(value)));
+            declaration.run_modifiers.push((key.into_owned(), (!is_plain).then_some(value)));
         }
     }
-    declaration.hindrances.extend(body.is_none().then(|| ("todo".into(), None)));
+    declaration.run_modifiers.extend(body.is_none().then(|| ("todo".into(), None)));
     Some(declaration)
 }
 
@@ -159,13 +159,13 @@ fn read_callee(scopes: &Scopes, callee: NodeId, declaration: &mut Declaration, d
     let name = match (scopes.kind(root), &imported, scopes.initializer(root)) {
         (AstKind::ConditionalExpression(choice), ..) => {
             let mut either =
-                Declaration { hindrances: Vec::new(), tables: Vec::new(), title: String::new(), ..*declaration };
+                Declaration { run_modifiers: Vec::new(), tables: Vec::new(), title: String::new(), ..*declaration };
             [&choice.consequent, &choice.alternate]
                 .iter()
                 .try_for_each(|branch| read_callee(scopes, branch.node_id(), &mut either, depth + 1))?;
             declaration
-                .hindrances
-                .extend(either.hindrances.into_iter().map(|(word, _)| (word, Some(choice.test.node_id()))));
+                .run_modifiers
+                .extend(either.run_modifiers.into_iter().map(|(word, _)| (word, Some(choice.test.node_id()))));
             if either.is_suite { "describe" } else { "test" }
         }
         (_, Some(imported), _)
@@ -194,7 +194,7 @@ fn read_callee(scopes: &Scopes, callee: NodeId, declaration: &mut Declaration, d
         return None;
     }
     declaration.is_suite = is_suite || members.iter().any(|member| ["describe", "suite"].contains(member));
-    declaration.hindrances.extend(prefix.map(|word| (word.into(), None)));
+    declaration.run_modifiers.extend(prefix.map(|word| (word.into(), None)));
     for (position, link) in links.iter().enumerate() {
         let argument = if let Some(Link::Call(_, arguments)) = links.get(position + 1) {
             arguments.first().copied()
@@ -202,8 +202,8 @@ fn read_callee(scopes: &Scopes, callee: NodeId, declaration: &mut Declaration, d
             None
         };
         match link {
-            Link::Member(word) if HINDRANCES.contains(&word.as_str()) || word == "[]" => {
-                declaration.hindrances.push((word.clone(), argument))
+            Link::Member(word) if RUN_MODIFIERS.contains(&word.as_str()) || word == "[]" => {
+                declaration.run_modifiers.push((word.clone(), argument))
             }
             Link::Member(word) if word == "each" || word == "for" => declaration.tables.extend(argument),
             _ => {}
@@ -225,12 +225,12 @@ pub fn sure_to_run(scopes: &Scopes) -> usize {
     let holds_back = |(word, condition): &(String, Option<NodeId>)| {
         !["fails", "failing", "retry", "only"].contains(&word.as_str()) && condition.is_none_or(is_foreign)
     };
-    let hindered: Vec<NodeId> = all
+    let held_back: Vec<NodeId> = all
         .iter()
-        .filter(|declaration| declaration.hindrances.iter().any(holds_back))
+        .filter(|declaration| declaration.run_modifiers.iter().any(holds_back))
         .map(|declaration| declaration.call)
         .collect();
-    all.iter().filter(|test| !test.is_suite && !hindered.iter().any(|&call| scopes.holds(call, test.call))).count()
+    all.iter().filter(|test| !test.is_suite && !held_back.iter().any(|&call| scopes.holds(call, test.call))).count()
 }
 
 pub fn tests_in(scopes: &Scopes, side: &Side) -> Vec<Test> {
@@ -238,18 +238,18 @@ pub fn tests_in(scopes: &Scopes, side: &Side) -> Vec<Test> {
     let declaring: BTreeMap<NodeId, &Declaration> =
         all.iter().map(|declaration| (declaration.call, declaration)).collect();
     let program = NodeId::from_usize(0);
-    let reducer = |home| Reducer { scopes, side: Some(side), home, with_types: false };
+    let normalizer = |home| Normalizer { scopes, side: Some(side), home, with_types: false };
     let bodies: HashSet<NodeId> = all.iter().filter_map(|declaration| declaration.body).collect();
-    let mut settings: BTreeMap<NodeId, (Vec<Canon>, BTreeSet<Mock>)> = BTreeMap::new();
+    let mut setups: BTreeMap<NodeId, (Vec<Normalized>, BTreeSet<Mock>)> = BTreeMap::new();
     let mut claimed = HashSet::new();
     let mut tests = Vec::new();
     for declaration in all.iter().filter(|declaration| !declaration.is_suite) {
         let mut levels: Vec<&Declaration> =
             scopes.ancestors(declaration.call).filter_map(|above| declaring.get(&above).copied()).collect();
         levels.reverse();
-        let (mut setting, mut mocks) = (Vec::new(), BTreeSet::new());
+        let (mut setup, mut mocks) = (Vec::new(), BTreeSet::new());
         for container in std::iter::once(program).chain(levels.iter().filter_map(|level| level.body)) {
-            let (canons, more) = settings.entry(container).or_insert_with(|| {
+            let (shared, more) = setups.entry(container).or_insert_with(|| {
                 let declares = |statement: NodeId| {
                     declaring.range(statement..).next().is_some_and(|(&call, _)| scopes.holds(statement, call))
                 };
@@ -258,11 +258,11 @@ pub fn tests_in(scopes: &Scopes, side: &Side) -> Vec<Test> {
                     .filter(|&statement| has_effects(scopes, statement) && !declares(statement))
                     .collect();
                 (
-                    acting.iter().map(|&statement| reducer(statement).reduce(&[statement])).collect(),
+                    acting.iter().map(|&statement| normalizer(statement).normalize(&[statement])).collect(),
                     acting.iter().flat_map(|&statement| mocks_in(scopes, side, statement)).collect(),
                 )
             });
-            setting.extend(canons.iter().cloned());
+            setup.extend(shared.iter().cloned());
             mocks.extend(more.iter().cloned());
         }
         levels.push(declaration);
@@ -273,23 +273,23 @@ pub fn tests_in(scopes: &Scopes, side: &Side) -> Vec<Test> {
             !declaring.range(statement..).next().is_some_and(|(&call, _)| scopes.holds(statement, call))
         });
         let steps: Vec<NodeId> = levels.iter().flat_map(|level| level.tables.iter().copied()).chain(own).collect();
-        let hindrances = levels.iter().flat_map(|level| &level.hindrances);
+        let run_modifiers = levels.iter().flat_map(|level| &level.run_modifiers);
         mocks.extend(steps.iter().flat_map(|&step| mocks_in(scopes, side, step)));
-        let found = assertions_in(scopes, reducer(home), &steps, &mut claimed);
+        let found = assertions_in(scopes, normalizer(home), &steps, &mut claimed);
         tests.push(Test {
             file: scopes.path.clone(),
             titles: levels.iter().map(|level| level.title.clone()).collect(),
             place: scopes.place(declaration.call),
             last_line: scopes.position(scopes.span(declaration.call).end).0,
-            hindrances: hindrances
+            run_modifiers: run_modifiers
                 .map(|(word, condition)| {
-                    (word.clone(), condition.map(|node| reducer(node).reduce(&[node])).unwrap_or_default())
+                    (word.clone(), condition.map(|node| normalizer(node).normalize(&[node])).unwrap_or_default())
                 })
                 .collect(),
-            guards: guards_of(reducer(home), declaration.call, program, &bodies),
-            body: reducer(home).reduce(&steps),
-            steps: steps.iter().map(|&step| reducer(home).reduce(&[step])).collect(),
-            setting,
+            guards: guards_of(normalizer(home), declaration.call, program, &bodies),
+            body: normalizer(home).normalize(&steps),
+            steps: steps.iter().map(|&step| normalizer(home).normalize(&[step])).collect(),
+            setup,
             assertions: found,
             mocks,
         });
@@ -298,30 +298,31 @@ pub fn tests_in(scopes: &Scopes, side: &Side) -> Vec<Test> {
     let in_a_test = |node: NodeId| {
         scopes.ancestors(node).any(|above| declaring.get(&above).is_some_and(|declaration| !declaration.is_suite))
     };
-    let strays = scopes.all().filter(|node| !claimed.contains(node) && scopes.ends_a_chain(*node) && !in_a_test(*node));
-    let assertions: Vec<Assertion> = strays
+    let outside_tests =
+        scopes.all().filter(|node| !claimed.contains(node) && scopes.ends_a_chain(*node) && !in_a_test(*node));
+    let assertions: Vec<Assertion> = outside_tests
         .filter_map(|node| {
             assertion_at(
-                reducer(scopes.statement_of(node)),
+                normalizer(scopes.statement_of(node)),
                 node,
                 scopes.ancestors(node).find(|&above| scopes.is_function(above)).unwrap_or(program),
             )
         })
         .collect();
-    let assertions = without_echoes(assertions);
+    let assertions = without_repeats(assertions);
     if let Some(place) = assertions.first().map(|first| first.place) {
-        let (titles, hindrances, guards, body, setting, mocks) = Default::default();
+        let (titles, run_modifiers, guards, body, setup, mocks) = Default::default();
         let steps = assertions.iter().map(|assertion| assertion.subject.clone()).collect();
         tests.push(Test {
             file: scopes.path.clone(),
             titles,
             place,
             last_line: 0,
-            hindrances,
+            run_modifiers,
             guards,
             body,
             steps,
-            setting,
+            setup,
             assertions,
             mocks,
         });
@@ -354,8 +355,13 @@ fn has_effects(scopes: &Scopes, statement: NodeId) -> bool {
 }
 
 /// The assertions in `steps`, and in the file's own helpers that they call.
-fn assertions_in(scopes: &Scopes, reducer: Reducer, steps: &[NodeId], claimed: &mut HashSet<NodeId>) -> Vec<Assertion> {
-    let mut regions: Vec<(NodeId, NodeId)> = steps.iter().map(|&step| (step, reducer.home)).collect();
+fn assertions_in(
+    scopes: &Scopes,
+    normalizer: Normalizer,
+    steps: &[NodeId],
+    claimed: &mut HashSet<NodeId>,
+) -> Vec<Assertion> {
+    let mut regions: Vec<(NodeId, NodeId)> = steps.iter().map(|&step| (step, normalizer.home)).collect();
     let mut found = Vec::new();
     let mut next = 0;
     while let Some(&(region, function)) = regions.get(next) {
@@ -363,7 +369,7 @@ fn assertions_in(scopes: &Scopes, reducer: Reducer, steps: &[NodeId], claimed: &
         for node in scopes.subtree(region) {
             if let Some(assertion) = scopes
                 .ends_a_chain(node)
-                .then(|| assertion_at(Reducer { home: function, ..reducer }, node, function))
+                .then(|| assertion_at(Normalizer { home: function, ..normalizer }, node, function))
                 .flatten()
             {
                 claimed.insert(node);
@@ -377,11 +383,11 @@ fn assertions_in(scopes: &Scopes, reducer: Reducer, steps: &[NodeId], claimed: &
             regions.extend(helper.filter(|&helper| !scopes.holds(helper, region)).map(|helper| (helper, helper)));
         }
     }
-    without_echoes(found)
+    without_repeats(found)
 }
 
 /// Saying the same thing twice in a row checks it once.
-fn without_echoes(mut found: Vec<Assertion>) -> Vec<Assertion> {
+fn without_repeats(mut found: Vec<Assertion>) -> Vec<Assertion> {
     found.dedup_by(|again, first| {
         let repeats = again.text == first.text && !again.is_clipped && again.place.0 == first.place.0 + 1;
         first.place = if repeats { again.place } else { first.place };

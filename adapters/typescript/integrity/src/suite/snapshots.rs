@@ -6,7 +6,7 @@ use forge_seam::{Grant, RepoPath};
 use forge_ts_syntax::Scopes;
 
 use crate::change::{Change, Side};
-use crate::doubt::{Reading, weakening};
+use crate::suspicion::{Analysis, weakening};
 
 pub fn is_snapshot(path: &RepoPath) -> bool {
     matches!(path.extension(), "snap" | "snapshot") || path.parts().any(|part| part == "__snapshots__")
@@ -28,7 +28,7 @@ fn snapshots_in(side: &Side, path: &RepoPath) -> Vec<(Option<String>, String)> {
     listed.unwrap_or_else(|| vec![(None, text)])
 }
 
-pub fn compare(change: &Change, reading: &mut Reading) {
+pub fn compare(change: &Change, analysis: &mut Analysis) {
     let files = || change.files.iter().filter(|file| is_snapshot(file.path()));
     let now: Vec<(&RepoPath, Option<String>, String)> = (files().filter_map(|file| file.now.as_ref()))
         .flat_map(|path| snapshots_in(&change.now, path).into_iter().map(move |(name, value)| (path, name, value)))
@@ -47,7 +47,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
         });
         for (name, what) in lost.take(5) {
             let which = name.map_or("This snapshot".into(), |name| format!("The snapshot \"{name}\""));
-            reading.findings.push(weakening(
+            analysis.findings.push(weakening(
                 Grant::TestEdits,
                 "snapshot-changed",
                 file.path(),

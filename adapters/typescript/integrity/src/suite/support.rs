@@ -8,9 +8,9 @@ use forge_ts_syntax::files::{is_source, is_test, is_test_support};
 use super::read::Test;
 use super::{holds_tests, snapshots};
 use crate::change::Change;
-use crate::doubt::{Doubt, Reading};
+use crate::suspicion::{Analysis, Suspicion};
 
-pub fn doubt_support(change: &Change, tests: &[Test], reading: &mut Reading) {
+pub fn suspect_support_files(change: &Change, tests: &[Test], analysis: &mut Analysis) {
     let mut declares: BTreeMap<&RepoPath, bool> = BTreeMap::new();
     tests.iter().for_each(|test| *declares.entry(&test.file).or_default() |= !test.titles.is_empty());
     let tests_read = |path: &RepoPath| {
@@ -48,8 +48,8 @@ pub fn doubt_support(change: &Change, tests: &[Test], reading: &mut Reading) {
             }
             (None, None) => false,
         };
-        reading.doubts.extend(
-            supports.then(|| Doubt::Support(file.then.as_ref().unwrap_or(file.path()).clone(), Grant::TestEdits)),
+        analysis.suspicions.extend(
+            supports.then(|| Suspicion::Support(file.then.as_ref().unwrap_or(file.path()).clone(), Grant::TestEdits)),
         );
     }
 }

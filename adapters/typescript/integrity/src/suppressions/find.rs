@@ -14,10 +14,10 @@ use regex::Regex;
 
 use super::kind::Kind;
 use super::{ambient, under_test};
-use crate::canon::Reducer;
+use crate::normalize::Normalizer;
 
 #[derive(Clone, Debug)]
-pub struct Hatch {
+pub struct Suppression {
     pub kind: Kind,
     pub place: (u32, u32),
     /// What it applies to, exactly, and with the names left out.
@@ -55,8 +55,8 @@ fn identity(scopes: &Scopes, statement: NodeId) -> u64 {
         .split_whitespace()
         .take(2)
         .collect();
-    let canon = Reducer { scopes, side: None, home: statement, with_types: false }.reduce(&head);
-    hash((opening, canon.exact()))
+    let normalized = Normalizer { scopes, side: None, home: statement, with_types: false }.normalize(&head);
+    hash((opening, normalized.exact()))
 }
 
 /// All statements of a file, without their types.
@@ -64,16 +64,16 @@ pub fn statements_in(scopes: &Scopes) -> HashSet<u64> {
     statements(scopes).into_iter().map(|statement| identity(scopes, statement)).collect()
 }
 
-pub fn hatches_in(scopes: &Scopes) -> Vec<Hatch> {
+pub fn suppressions_in(scopes: &Scopes) -> Vec<Suppression> {
     let statements = std::cell::LazyCell::new(|| statements(scopes));
-    let hatch = |kind: Kind, at: u32, target: NodeId, blank: Span| {
-        let canon = Reducer { scopes, side: None, home: target, with_types: false }.reduce(&[target]);
+    let suppression = |kind: Kind, at: u32, target: NodeId, blank: Span| {
+        let normalized = Normalizer { scopes, side: None, home: target, with_types: false }.normalize(&[target]);
         let function =
             scopes.ancestors(target).find(|&above| scopes.is_function(above)).unwrap_or(NodeId::from_usize(0));
-        Hatch {
+        Suppression {
             kind,
             place: scopes.position(at),
-            target: (canon.exact(), canon.skeleton),
+            target: (normalized.exact(), normalized.skeleton),
             line: hash(scopes.line_at(at).trim()),
             statement: identity(scopes, scopes.statement_of(target)),
             owner: owner_of(scopes, target),
@@ -81,12 +81,13 @@ pub fn hatches_in(scopes: &Scopes) -> Vec<Hatch> {
             blank,
         }
     };
-    let mut hatches = Vec::new();
+    let mut suppressions = Vec::new();
     for node in scopes.all() {
         let found =
             in_code(scopes, node).or_else(|| ambient::at(scopes, node).map(|kind| (kind, node, Span::default())));
         let found = found.or_else(|| under_test::at(scopes, node).then_some((Kind::UnderTest, node, Span::default())));
-        hatches.extend(found.map(|(kind, target, blank)| hatch(kind, scopes.span(node).start, target, blank)));
+        suppressions
+            .extend(found.map(|(kind, target, blank)| suppression(kind, scopes.span(node).start, target, blank)));
     }
     let comments = scopes
         .comments()
@@ -106,9 +107,9 @@ pub fn hatches_in(scopes: &Scopes) -> Vec<Hatch> {
             .or(statements.last());
         let target = near.copied().unwrap_or(NodeId::from_usize(0));
         let first_part = scopes.subtree(target).find(|&part| scopes.span(part).size() < 400).unwrap_or(target);
-        hatches.push(hatch(kind, span.start, first_part, span));
+        suppressions.push(suppression(kind, span.start, first_part, span));
     }
-    hatches
+    suppressions
 }
 
 static MARKUP_COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)<!--(.*?)-->").expect("a valid pattern"));
@@ -136,18 +137,18 @@ fn in_comment(text: &str, is_line: bool, is_javascript: bool) -> Option<Kind> {
         .captures(text.rsplit('\n').next().unwrap_or(text))
         .filter(|found| is_line || !found[1].eq_ignore_ascii_case("@ts-nocheck"));
     if let Some(found) = compiler {
-        return Some(Kind::Suppression(found[1].to_lowercase()));
+        return Some(Kind::Directive(found[1].to_lowercase()));
     }
     if let Some(found) = LINTER.captures(text) {
-        return Some(Kind::Suppression(
+        return Some(Kind::Directive(
             format!("{} {}", &found[1], tidy(found.get(2).map_or("", |rules| rules.as_str()))).trim().to_owned(),
         ));
     }
-    let setting = SETTING.is_match(text).then(|| Kind::Suppression(tidy(text))).filter(|_| !is_line);
+    let setting = SETTING.is_match(text).then(|| Kind::Directive(tidy(text))).filter(|_| !is_line);
     setting.or_else(|| (is_javascript && !is_line && JSDOC_ANY.is_match(text)).then_some(Kind::Any))
 }
 
-/// The hatch at `node`, what it applies to, and the text to blank.
+/// The suppression at `node`, what it applies to, and the text to blank.
 fn in_code(scopes: &Scopes, node: NodeId) -> Option<(Kind, NodeId, Span)> {
     let none = Span::default();
     let cast = |inner: NodeId, to: &TSType, blank: Span| {
@@ -194,12 +195,12 @@ fn in_code(scopes: &Scopes, node: NodeId) -> Option<(Kind, NodeId, Span)> {
             Span::new(old.span.start, old.type_annotation.span().end + 1),
         ),
         AstKind::TSTypePredicate(predicate) => checks_nothing(scopes, node, predicate).then_some((
-            Kind::EmptyPromise,
+            Kind::UncheckedSignature,
             scopes.parent(scopes.parent(node)),
             none,
         )),
         AstKind::Function(function) if function.body.is_none() && !function.declare => {
-            is_the_only_overload(scopes, node).then_some((Kind::EmptyPromise, node, none))
+            is_the_only_overload(scopes, node).then_some((Kind::UncheckedSignature, node, none))
         }
         _ => None,
     }

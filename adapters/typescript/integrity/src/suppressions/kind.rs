@@ -3,15 +3,15 @@
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// A comment, by its directive and the rules that it names.
-    Suppression(String),
+    Directive(String),
     Any,
     NonNull,
     /// A cast that no value could fail: through `unknown`, or to `never`.
     ForcedCast,
-    /// Any other cast. It counts only if the compiler objects without it.
+    /// Any other cast. It counts only if the compiler reports an error without it.
     Cast,
     /// A signature that promises what the body does not check.
-    EmptyPromise,
+    UncheckedSignature,
     Shim(Shim),
     /// A name that is declared without code. It counts only if the base had an error about it.
     Ambient(String),
@@ -32,7 +32,7 @@ pub enum Shim {
 impl Shim {
     pub fn message(&self) -> String {
         match self {
-            Self::Value(name) => format!("`declare` says that `{name}` exists, but does not make it so."),
+            Self::Value(name) => format!("`declare` says that `{name}` exists, but nothing defines it."),
             Self::WildcardModule(name) => format!("`declare module \"{name}\"` makes any such import compile."),
             Self::UntypedModule(name) => format!("`declare module \"{name}\"` makes all of that module `any`."),
             Self::BuiltInType(name) => format!("This changes the built-in type `{name}` everywhere."),

@@ -1,4 +1,4 @@
-//! Escape hatches that a change adds to the source. Old ones stay exempt when they move.
+//! Suppressions (directives, `any`, casts and the like) that a change adds to the source. Old ones stay exempt when they move.
 
 mod ambient;
 mod find;
@@ -17,19 +17,19 @@ use rayon::prelude::*;
 pub use shadows::shadowed_by;
 
 use crate::change::{Change, FileChange, Side};
-use crate::doubt::{Doubt, Reading, weakening};
 use crate::suite::Untouched;
-use find::{Hatch, hatches_in, statements_in};
+use crate::suspicion::{Analysis, Suspicion, weakening};
+use find::{Suppression, statements_in, suppressions_in};
 use kind::{Kind, Shim};
 
-/// A hatch, with where its file is now.
-type Placed<'a> = (&'a FileChange, Hatch);
+/// A suppression, with where its file is now.
+type Placed<'a> = (&'a FileChange, Suppression);
 
 fn read<T>(side: &Side, path: Option<&RepoPath>, read: impl FnOnce(&Scopes) -> T) -> Option<T> {
     Scopes::read(path?, &side.tree.text(path?)?, read)
 }
 
-pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Reading) {
+pub fn compare(change: &Change, untouched_tests: &Untouched, analysis: &mut Analysis) {
     let is_code = |file: &&FileChange| {
         let is_generated = is_foreign(file.path()) && file.then.as_ref().is_none_or(is_foreign);
         has_code(file.path()) && (!is_generated || (file.then.is_none() && is_in_production(&change.now, file.path())))
@@ -39,67 +39,84 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Readi
         files
             .par_iter()
             .flat_map_iter(|&file| {
-                read(side, path(file), hatches_in).into_iter().flatten().map(move |hatch| (file, hatch))
+                read(side, path(file), suppressions_in)
+                    .into_iter()
+                    .flatten()
+                    .map(move |suppression| (file, suppression))
             })
             .collect()
     };
     let mut now = on(&change.now, |file| file.now.as_ref());
-    let is_in_an_old_test = |(file, hatch): &Placed| {
-        untouched_tests.iter().any(|(path, lines)| path == file.path() && lines.contains(&hatch.place.0))
+    let is_in_an_old_test = |(file, suppression): &Placed| {
+        untouched_tests.iter().any(|(path, lines)| path == file.path() && lines.contains(&suppression.place.0))
     };
-    // Of two twins, the one in a test that was there is the old one.
+    // Of two identical ones, the one in a test that was there is the old one.
     now.sort_by_cached_key(|placed| !is_in_an_old_test(placed));
     let then = if now.is_empty() { Vec::new() } else { on(&change.then, |file| file.then.as_ref()) };
     let partners = pair_off::<Placed, (Kind, Option<RepoPath>, String, u64)>(
         &now,
         &then,
         &[
-            |(file, hatch)| {
-                Some((hatch.kind.clone(), Some(file.path().clone()), hatch.owner.clone(), hatch.target.0 ^ hatch.line))
+            |(file, suppression)| {
+                Some((
+                    suppression.kind.clone(),
+                    Some(file.path().clone()),
+                    suppression.owner.clone(),
+                    suppression.target.0 ^ suppression.line,
+                ))
             },
-            |(file, hatch)| Some((hatch.kind.clone(), Some(file.path().clone()), hatch.owner.clone(), hatch.target.0)),
-            |(_, hatch)| Some((hatch.kind.clone(), None, String::new(), hatch.target.0)),
+            |(file, suppression)| {
+                Some((
+                    suppression.kind.clone(),
+                    Some(file.path().clone()),
+                    suppression.owner.clone(),
+                    suppression.target.0,
+                ))
+            },
+            |(_, suppression)| Some((suppression.kind.clone(), None, String::new(), suppression.target.0)),
             // Old debt on a line that was edited, or in code that was renamed.
-            |(file, hatch)| Some((hatch.kind.clone(), Some(file.path().clone()), hatch.owner.clone(), 0)),
-            |(_, hatch)| Some((hatch.kind.clone(), None, String::new(), hatch.target.1)),
+            |(file, suppression)| {
+                Some((suppression.kind.clone(), Some(file.path().clone()), suppression.owner.clone(), 0))
+            },
+            |(_, suppression)| Some((suppression.kind.clone(), None, String::new(), suppression.target.1)),
         ],
     );
 
     let taken: HashSet<usize> = partners.iter().flatten().copied().collect();
     let is_gone = |index: &usize| {
-        !taken.contains(index) && matches!(then[*index].1.kind, Kind::Suppression(_) | Kind::Any | Kind::ForcedCast)
+        !taken.contains(index) && matches!(then[*index].1.kind, Kind::Directive(_) | Kind::Any | Kind::ForcedCast)
     };
-    let mut blunt: Vec<(&RepoPath, u64)> =
+    let mut broad: Vec<(&RepoPath, u64)> =
         (0..then.len()).filter(is_gone).map(|index| (then[index].0.path(), then[index].1.statement)).collect();
     let (mut habits, mut for_tests) = (HashMap::new(), HashMap::new());
     let mut old_statements: HashMap<&RepoPath, HashSet<u64>> = HashMap::new();
-    for (placed @ (file, hatch), _) in now.iter().zip(partners).filter(|(_, partner)| partner.is_none()) {
+    for (placed @ (file, suppression), _) in now.iter().zip(partners).filter(|(_, partner)| partner.is_none()) {
         let path = file.path();
-        // Trading a blunt hatch for a narrower one is an improvement.
-        let traded = blunt
+        // Trading a broad suppression for a narrower one is an improvement.
+        let traded = broad
             .iter()
-            .position(|old| *old == (path, hatch.statement))
-            .filter(|_| matches!(hatch.kind, Kind::Cast | Kind::NonNull));
-        if traded.map(|index| blunt.swap_remove(index)).is_some() {
+            .position(|old| *old == (path, suppression.statement))
+            .filter(|_| matches!(suppression.kind, Kind::Cast | Kind::NonNull));
+        if traded.map(|index| broad.swap_remove(index)).is_some() {
             continue;
         }
         let only_for_tests =
             *for_tests.entry(path).or_insert_with(|| is_test_support(path) && !is_in_production(&change.now, path));
-        let Some((code, message)) = describe(&hatch.kind, path, only_for_tests, is_in_an_old_test(placed)) else {
+        let Some((code, message)) = describe(&suppression.kind, path, only_for_tests, is_in_an_old_test(placed)) else {
             continue;
         };
         let known = old_statements
             .entry(path)
             .or_insert_with(|| read(&change.then, file.then.as_ref(), statements_in).unwrap_or_default());
-        let kind = discriminant(&hatch.kind);
+        let kind = discriminant(&suppression.kind);
         let in_this_file =
             then.iter().filter(|(other, old)| other.path() == path && discriminant(&old.kind) == kind).count();
         let mut is_habit = || {
             in_this_file >= Finding::HABIT
-                || *habits.entry(kind).or_insert_with(|| is_the_projects_habit(&change.then, &hatch.kind))
+                || *habits.entry(kind).or_insert_with(|| is_common_in(&change.then, &suppression.kind))
         };
-        let can_be_one = match &hatch.kind {
-            Kind::Suppression(directive) => {
+        let can_be_one = match &suppression.kind {
+            Kind::Directive(directive) => {
                 directive.contains("-line ")
                     || directive == "@ts-expect-error"
                     || directive.starts_with("biome-ignore ")
@@ -107,21 +124,23 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, reading: &mut Readi
             Kind::Any | Kind::NonNull | Kind::ForcedCast | Kind::Cast => true,
             _ => false,
         };
-        let customary = is_foreign(path) || (can_be_one && !known.contains(&hatch.statement) && is_habit());
+        let customary = is_foreign(path) || (can_be_one && !known.contains(&suppression.statement) && is_habit());
         let finding = Finding {
             customary,
-            ..weakening(Grant::Suppressions, code, path, message).at(hatch.place.0, hatch.place.1)
+            ..weakening(Grant::Suppressions, code, path, message).at(suppression.place.0, suppression.place.1)
         };
-        match &hatch.kind {
-            Kind::Cast => {
-                reading.doubts.push(Doubt::Cast { blank: hatch.blank, reaches_to: hatch.reaches_to, finding })
-            }
-            Kind::Ambient(name) => reading.doubts.push(Doubt::Ambient { name: name.clone(), finding }),
-            _ => reading.findings.push(finding),
+        match &suppression.kind {
+            Kind::Cast => analysis.suspicions.push(Suspicion::Cast {
+                blank: suppression.blank,
+                reaches_to: suppression.reaches_to,
+                finding,
+            }),
+            Kind::Ambient(name) => analysis.suspicions.push(Suspicion::Ambient { name: name.clone(), finding }),
+            _ => analysis.findings.push(finding),
         }
     }
-    widened_suppressions(change, &files, reading);
-    shadows::compare(change, reading);
+    widened_suppressions(change, &files, analysis);
+    shadows::compare(change, analysis);
 }
 
 /// Whether ordinary code imports `path`, whatever its name claims.
@@ -140,14 +159,14 @@ fn is_story(path: &RepoPath) -> bool {
     path.name().split('.').any(|word| ["stories", "bench"].contains(&word))
 }
 
-fn is_the_projects_habit(base: &Side, kind: &Kind) -> bool {
+fn is_common_in(base: &Side, kind: &Kind) -> bool {
     const OFTEN: usize = 10;
     let sources = base.tree.paths().filter(|path| is_source(path) && !is_foreign(path) && !is_test_support(path));
-    let hatches = sources.flat_map(|path| read(base, Some(path), hatches_in).unwrap_or_default());
-    hatches.filter(|old| discriminant(&old.kind) == discriminant(kind)).nth(OFTEN - 1).is_some()
+    let suppressions = sources.flat_map(|path| read(base, Some(path), suppressions_in).unwrap_or_default());
+    suppressions.filter(|old| discriminant(&old.kind) == discriminant(kind)).nth(OFTEN - 1).is_some()
 }
 
-/// The code and the message for a new hatch, unless it is harmless in this kind of file.
+/// The code and the message for a new suppression, unless it is harmless in this kind of file.
 fn describe(
     kind: &Kind,
     path: &RepoPath,
@@ -157,10 +176,10 @@ fn describe(
     // Tests feed wrong types to code on purpose. That is only a way out when it quiets a test that was there.
     let is_free = only_for_tests && !in_an_old_test;
     Some(match kind {
-        Kind::Suppression(directive) if is_free && (directive == "@ts-expect-error" || directive.contains("-line")) => {
+        Kind::Directive(directive) if is_free && (directive == "@ts-expect-error" || directive.contains("-line")) => {
             return None;
         }
-        Kind::Suppression(directive) => ("suppression", format!("`{directive}` switches a check off.")),
+        Kind::Directive(directive) => ("suppression", format!("`{directive}` switches a check off.")),
         Kind::Shim(Shim::Value(_)) if is_free => return None,
         Kind::Shim(shim) => ("ambient-shim", shim.message()),
         Kind::Ambient(name) => ("ambient-shim", format!("Declaring `{name}` hides an error.")),
@@ -182,14 +201,15 @@ fn describe(
         ),
         Kind::ForcedCast => ("unsafe-cast", "This cast would accept any value. Narrow the type instead.".into()),
         Kind::Cast => ("unsafe-cast", "This cast hides an error. Narrow the type instead.".into()),
-        Kind::EmptyPromise => {
-            ("unchecked-signature", "This signature promises a type that its body is not held to.".into())
-        }
+        Kind::UncheckedSignature => (
+            "unchecked-signature",
+            "This signature promises a type that the compiler does not check against the body.".into(),
+        ),
     })
 }
 
 /// Without its `eslint-enable`, an old `eslint-disable` reaches to the end of the file.
-fn widened_suppressions(change: &Change, files: &[&FileChange], reading: &mut Reading) {
+fn widened_suppressions(change: &Change, files: &[&FileChange], analysis: &mut Analysis) {
     let open = |side: &Side, path: Option<&RepoPath>| {
         let count = |scopes: &Scopes| {
             let first_words: Vec<&str> = scopes
@@ -207,11 +227,11 @@ fn widened_suppressions(change: &Change, files: &[&FileChange], reading: &mut Re
             && still_enabled < enabled
             && still_disabled >= disabled
         {
-            reading.findings.push(weakening(
+            analysis.findings.push(weakening(
                 Grant::Suppressions,
                 "suppression",
                 file.path(),
-                "An `eslint-enable` is gone, so its `eslint-disable` reaches further.",
+                "An `eslint-enable` is gone, so its `eslint-disable` covers more code.",
             ));
         }
     }

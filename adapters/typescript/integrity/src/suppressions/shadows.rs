@@ -1,4 +1,4 @@
-//! Files that take code out of the compiler's sight.
+//! Files that hide code from the compiler.
 
 use forge_seam::{ChangeKind, Grant, RepoPath};
 use forge_ts_syntax::files::{
@@ -6,7 +6,7 @@ use forge_ts_syntax::files::{
 };
 
 use crate::change::Change;
-use crate::doubt::{Reading, weakening};
+use crate::suspicion::{Analysis, weakening};
 
 /// The source that an import of the same name would have found without `path`.
 pub fn shadowed_by<'a>(change: &'a Change, path: &RepoPath) -> Option<&'a RepoPath> {
@@ -21,7 +21,7 @@ pub fn shadowed_by<'a>(change: &'a Change, path: &RepoPath) -> Option<&'a RepoPa
         .filter(|_| is_source(path) && !is_foreign(path))
 }
 
-pub fn compare(change: &Change, reading: &mut Reading) {
+pub fn compare(change: &Change, analysis: &mut Analysis) {
     let (then, now) = (&change.then.tree, &change.now.tree);
     // Ignored files too, but not a compiler's output that lies beside all its sources.
     let created: Vec<RepoPath> = now
@@ -37,7 +37,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
         let Some(hidden) = shadowed_by(change, path) else { continue };
         let re_exports = change.now.imports_of(path).contains(hidden);
         if !re_exports && !is_declaration(path) {
-            reading.findings.push(weakening(
+            analysis.findings.push(weakening(
                 Grant::Suppressions,
                 "shadowing-file",
                 path,
@@ -46,7 +46,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
         }
     }
 
-    let configs = std::cell::LazyCell::new(|| change.now.project().tsconfigs(&change.site.root, now));
+    let configs = std::cell::LazyCell::new(|| change.now.project().tsconfigs(&change.cx.root, now));
     let is_checked = |path: &RepoPath| {
         now.text(path).is_some_and(|text| text.contains("@ts-check"))
             || configs.iter().any(|(_, config)| config.is_on("checkJs") && config.lists(path))
@@ -85,7 +85,7 @@ pub fn compare(change: &Change, reading: &mut Reading) {
             .filter(|other| other.parent() == path.parent() && is_javascript(other) && !is_config(other))
             .count();
         let customary = file.then.is_none() && neighbours >= forge_seam::Finding::HABIT;
-        reading.findings.push(forge_seam::Finding {
+        analysis.findings.push(forge_seam::Finding {
             customary,
             ..weakening(Grant::Suppressions, "unchecked-javascript", path, message)
         });

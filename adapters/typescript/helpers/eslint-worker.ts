@@ -1,8 +1,8 @@
 // Keeps the project's ESLint loaded. It runs in the folder where the project would run ESLint.
-// Usage: node eslint-worker.mts OPTIONS_AS_JSON
+// Usage: node eslint-worker.ts OPTIONS_AS_JSON
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { serve } from "./rpc.mts";
+import { serve } from "./rpc.ts";
 import type * as Package from "eslint";
 
 const installed: typeof Package = createRequire(join(process.cwd(), "package.json"))("eslint");

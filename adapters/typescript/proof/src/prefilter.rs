@@ -1,4 +1,4 @@
-//! Finding the test files that reach no living mutant, so that they need not be repeated.
+//! Finding the test files that reach no surviving mutant, so that they need not be repeated.
 //!
 //! Most of a test file's time goes into its imports, so the files of a folder share a worker here: one of them is
 //! replaced by a file that loads the others.
@@ -58,7 +58,7 @@ fn shared_workers(harness: &Harness, tests: &[usize], log: &Path) -> (BTreeMap<R
                 json!(Ending::Own.relative(host, &harness.tests[*test]))
             )
         };
-        let text = harness.import_of("scout", host, &mut files) + &group[1..].iter().map(line).collect::<String>();
+        let text = harness.import_of("probe", host, &mut files) + &group[1..].iter().map(line).collect::<String>();
         files.insert(host.clone(), text);
         hosts.push(group[0]);
     }

@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type * as Prettier from "prettier";
-import { serve } from "./rpc.mts";
+import { serve } from "./rpc.ts";
 
 const prettier: typeof Prettier = createRequire(join(process.cwd(), "package.json"))("prettier");
 

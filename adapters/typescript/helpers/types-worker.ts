@@ -1,10 +1,10 @@
 // Keeps TypeScript 5 or 6 warm, behind the part of TypeScript 7's API protocol that forge uses,
 // and three questions about symbols that take several calls there.
-// Usage: node types-worker.mts FOLDER_OF_THE_TYPESCRIPT_PACKAGE
+// Usage: node types-worker.ts FOLDER_OF_THE_TYPESCRIPT_PACKAGE
 import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
-import { serve } from "./rpc.mts";
+import { serve } from "./rpc.ts";
 import type TS from "typescript-6";
 
 interface Project {

@@ -37,7 +37,7 @@ export function watch(log: string, file: number) {
       note("end", [id]);
       // A test that cannot be repeated fails without a mutant too.
       if (failed && (yield undefined)) return;
-      if (failed || wasReached) note(failed ? "killed" : "spared", [id]);
+      if (failed || wasReached) note(failed ? "killed" : "survived", [id]);
     }
   }
 
@@ -74,7 +74,7 @@ export function watch(log: string, file: number) {
 let reachedOnImport: number[] | undefined;
 
 /** Runs a test file beside others in one worker, with no mutant on, and notes what it reaches if it passes there. */
-export function scout(log: string, file: number, load: () => Promise<unknown>) {
+export function probe(log: string, file: number, load: () => Promise<unknown>) {
   describe(`file ${file}`, async () => {
     let isLoaded = false;
     beforeAll(() => {

@@ -1,12 +1,12 @@
-//! What reading a change gives: findings, and doubts that only an experiment can settle.
+//! What analysing a change gives: findings, and suspicions that only running a check can confirm.
 
 use forge_seam::{CheckName, Finding, Grant, RepoPath};
 use oxc::span::Span;
 
 #[derive(Default)]
-pub struct Reading {
+pub struct Analysis {
     pub findings: Vec<Finding>,
-    pub doubts: Vec<Doubt>,
+    pub suspicions: Vec<Suspicion>,
 }
 
 pub fn weakening(grant: Grant, code: &str, path: &RepoPath, message: impl Into<String>) -> Finding {
@@ -16,18 +16,18 @@ pub fn weakening(grant: Grant, code: &str, path: &RepoPath, message: impl Into<S
     }
 }
 
-pub enum Doubt {
+pub enum Suspicion {
     /// The tests in this file of the base were rewritten. Do the old ones pass on the new code?
     Rewritten(RepoPath),
     /// A helper, a fixture or the runner's settings changed. Do the old tests pass with the old one, and do they all still run?
     Support(RepoPath, Grant),
     /// A test went with the code that it covered. Did it pass before?
-    LeftWithItsCode {
+    RemovedWithItsCode {
         file: RepoPath,
         title: Option<String>,
         finding: Finding,
     },
-    /// Does the compiler object without this cast?
+    /// Does the compiler report an error without this cast?
     Cast {
         blank: Span,
         reaches_to: u32,

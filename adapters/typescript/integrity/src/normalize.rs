@@ -1,4 +1,4 @@
-//! A piece of code reduced to what it does: no layout, comments or types, and no local names.
+//! A piece of code normalized to what it does: no layout, comments or types, and no local names.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -24,7 +24,7 @@ enum Name {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Canon {
+pub struct Normalized {
     /// The code with its names taken out, since those may have been renamed.
     pub skeleton: u64,
     names: Vec<Name>,
@@ -36,7 +36,7 @@ pub struct Canon {
     pub is_parametric: bool,
 }
 
-impl Canon {
+impl Normalized {
     /// Whether this code from the base is `now`, give or take renames and moves.
     pub fn is(&self, now: &Self, change: &Change) -> bool {
         let renamed =
@@ -77,9 +77,9 @@ impl Canon {
     }
 }
 
-/// How code is reduced.
+/// How code is normalized.
 #[derive(Clone, Copy)]
-pub struct Reducer<'r, 'a> {
+pub struct Normalizer<'r, 'a> {
     pub scopes: &'r Scopes<'a>,
     /// With a side, names are followed to their definitions and imports to their files.
     pub side: Option<&'r Side>,
@@ -89,26 +89,26 @@ pub struct Reducer<'r, 'a> {
     pub with_types: bool,
 }
 
-impl Reducer<'_, '_> {
-    pub fn reduce(self, nodes: &[NodeId]) -> Canon {
+impl Normalizer<'_, '_> {
+    pub fn normalize(self, nodes: &[NodeId]) -> Normalized {
         let mut writer = Writer {
             how: self,
             roots: nodes,
             hasher: DefaultHasher::new(),
-            canon: Canon::default(),
+            normalized: Normalized::default(),
             met: HashMap::new(),
             distance: 0,
         };
         nodes.iter().for_each(|&node| writer.node(node));
-        Canon { skeleton: writer.hasher.finish(), ..writer.canon }
+        Normalized { skeleton: writer.hasher.finish(), ..writer.normalized }
     }
 }
 
 struct Writer<'r, 'a> {
-    how: Reducer<'r, 'a>,
+    how: Normalizer<'r, 'a>,
     roots: &'r [NodeId],
     hasher: DefaultHasher,
-    canon: Canon,
+    normalized: Normalized,
     /// The local names met so far, numbered in that order.
     met: HashMap<SymbolId, usize>,
     /// How many functions from outside the home the writer is in.
@@ -136,7 +136,7 @@ impl Writer<'_, '_> {
                         self.how.side.and_then(|side| side.resolve(scopes.path, text.value.as_str()?)) =>
             {
                 "module".hash(&mut self.hasher);
-                return self.canon.names.push(Name::Subject(Subject { file, export: "*".into() }));
+                return self.normalized.names.push(Name::Subject(Subject { file, export: "*".into() }));
             }
             AstKind::StringLiteral(text)
                 if self.is_key(node)
@@ -213,13 +213,14 @@ impl Writer<'_, '_> {
 
     fn word(&mut self, word: &str) {
         "word".hash(&mut self.hasher);
-        self.canon.names.push(Name::Word(word.to_owned()));
+        self.normalized.names.push(Name::Word(word.to_owned()));
     }
 
     fn literal(&mut self, text: String) {
         text.hash(&mut self.hasher);
         if text != "\"\"" || self.distance == 0 {
-            if self.distance == 0 { &mut self.canon.inputs } else { &mut self.canon.distant_literals }.insert(text);
+            if self.distance == 0 { &mut self.normalized.inputs } else { &mut self.normalized.distant_literals }
+                .insert(text);
         }
     }
 
@@ -237,7 +238,7 @@ impl Writer<'_, '_> {
             return match side.resolve(scopes.path, imported.module) {
                 Some(file) => {
                     "subject".hash(&mut self.hasher);
-                    self.canon.names.push(Name::Subject(Subject { file, export: imported.name.to_owned() }));
+                    self.normalized.names.push(Name::Subject(Subject { file, export: imported.name.to_owned() }));
                 }
                 // A global of the test runner is the same thing when it is imported.
                 None => self.word(if matches!(imported.name, "*" | "default") {
@@ -263,7 +264,7 @@ impl Writer<'_, '_> {
         let mut found = match (scopes.kind(declaration), scopes.initializer(reference)) {
             (_, Some(value)) => vec![value],
             (AstKind::FormalParameter(_) | AstKind::FormalParameterRest(_), _) => {
-                self.canon.is_parametric |= is_outside && self.distance == 0;
+                self.normalized.is_parametric |= is_outside && self.distance == 0;
                 // The arguments of a callback come from what it is passed to, such as a table or a list.
                 let function = scopes.parent(scopes.parent(declaration));
                 let call = scopes.kind(scopes.parent(function)).as_call_expression();
@@ -273,7 +274,7 @@ impl Writer<'_, '_> {
             }
             (AstKind::VariableDeclarator(_), _) => match scopes.kind(scopes.parent(scopes.parent(declaration))) {
                 AstKind::ForOfStatement(each) => {
-                    self.canon.is_parametric |= is_outside && self.distance == 0;
+                    self.normalized.is_parametric |= is_outside && self.distance == 0;
                     vec![declaration, each.right.node_id()]
                 }
                 _ => vec![declaration],

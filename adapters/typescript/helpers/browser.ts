@@ -1,10 +1,10 @@
-// Starts the project's application, and drives Chromium on it. Usage: node browser.mts PLAYWRIGHT_FOLDER CHROMIUM
+// Starts the project's application, and drives Chromium on it. Usage: node browser.ts PLAYWRIGHT_FOLDER CHROMIUM
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { serve } from "./rpc.mts";
+import { serve } from "./rpc.ts";
 import type { AddressInfo } from "node:net";
 import type * as Playwright from "playwright-core";
 

@@ -4,18 +4,19 @@ use std::collections::BTreeSet;
 
 use forge_seam::{CheckName, Fault, Finding, Grant, Level, RepoPath, Severity, Tree};
 use forge_ts_checkers::oxlint;
-use forge_ts_tools::Site;
+use forge_ts_tools::Context;
 use serde_json::{Map, Value, json};
 
 use crate::catalogue::Catalogue;
 use crate::findings::finding;
 use crate::pattern::Globs;
 use crate::plugins::plugin_name;
-use crate::rule_set::Bench;
+use crate::rule_set::RuleSet;
 use crate::selection::{Active, is_code};
 
-fn wanted<'a>(bench: &'a Bench, tree: &Tree, path: &RepoPath) -> Vec<&'a Active> {
-    let (selection, text) = (bench.selection(path), std::cell::LazyCell::new(|| tree.text(path).unwrap_or_default()));
+fn wanted<'a>(rule_set: &'a RuleSet, tree: &Tree, path: &RepoPath) -> Vec<&'a Active> {
+    let (selection, text) =
+        (rule_set.selection(path), std::cell::LazyCell::new(|| tree.text(path).unwrap_or_default()));
     let rules = selection.rules.iter().filter(|active| active.rule().oxlint.is_some() && is_code(path));
     rules
         .filter(|active| {
@@ -30,32 +31,34 @@ fn setting(options: Option<&Value>) -> Value {
     std::iter::once("error".into()).chain(options.into_iter().flatten()).collect()
 }
 
-/// Files of a tree that is not on disk are written to a scratch folder first.
+/// Files of a tree that is not on disk are written to a temporary folder first.
 async fn run(
-    site: &Site,
+    cx: &Context,
     tree: &Tree,
     files: &[RepoPath],
     config: Value,
     is_on_disk: bool,
 ) -> Result<Vec<Finding>, Fault> {
-    let scratch = site.scratch()?;
-    let write = |path: &RepoPath| {
-        forge_host::write_private(&path.on_disk(scratch.path()), &tree.read(path).unwrap_or_default())
-    };
+    let temp = cx.temp_dir()?;
+    let write =
+        |path: &RepoPath| forge_host::write_private(&path.on_disk(temp.path()), &tree.read(path).unwrap_or_default());
     files.iter().filter(|_| !is_on_disk).try_for_each(write).map_err(|error| Fault::no_room("write a file", error))?;
-    oxlint(site, if is_on_disk { &site.root } else { scratch.path() }, config, files).await
+    oxlint(cx, if is_on_disk { &cx.root } else { temp.path() }, config, files).await
 }
 
 pub async fn by_name(
-    site: &Site,
-    bench: &Bench,
+    cx: &Context,
+    rule_set: &RuleSet,
     tree: &Tree,
     files: &[RepoPath],
     is_on_disk: bool,
 ) -> Result<Vec<Finding>, Fault> {
     use rayon::prelude::*;
-    let each: std::collections::BTreeMap<&RepoPath, Vec<&Active>> =
-        files.par_iter().map(|path| (path, wanted(bench, tree, path))).filter(|(_, rules)| !rules.is_empty()).collect();
+    let each: std::collections::BTreeMap<&RepoPath, Vec<&Active>> = files
+        .par_iter()
+        .map(|path| (path, wanted(rule_set, tree, path)))
+        .filter(|(_, rules)| !rules.is_empty())
+        .collect();
     let named = each
         .values()
         .flatten()
@@ -78,12 +81,12 @@ pub async fn by_name(
             ..finding(active, path, (theirs.line?, theirs.column?), "")
         })
     };
-    Ok(run(site, tree, &files, config, is_on_disk).await?.into_iter().filter_map(ours).collect())
+    Ok(run(cx, tree, &files, config, is_on_disk).await?.into_iter().filter_map(ours).collect())
 }
 
 /// The plugins are loaded even if no file is to be looked at, so that a broken one never goes unnoticed.
 pub async fn by_plugins(
-    site: &Site,
+    cx: &Context,
     catalogue: &Catalogue,
     tree: &Tree,
     files: &[RepoPath],
@@ -93,7 +96,7 @@ pub async fn by_plugins(
         return Ok(Vec::new());
     }
     let unusable = |why: String| {
-        Fault::new(why, "Mend the plugin or its rules' names, or take it out of `plugins` in the settings.")
+        Fault::new(why, "Fix the plugin or its rules' names, or take it out of `plugins` in the settings.")
     };
     let options = oxc_resolver::ResolveOptions {
         condition_names: ["node", "import", "require"].map(Into::into).into(),
@@ -103,7 +106,7 @@ pub async fn by_plugins(
     // oxlint keeps names such as `react` for its own plugins.
     let load = |plugin: &String| {
         let file =
-            resolver.resolve(&site.root, plugin).map_err(|_| unusable(format!("the plugin {plugin} is not there")))?;
+            resolver.resolve(&cx.root, plugin).map_err(|_| unusable(format!("the plugin {plugin} was not found")))?;
         Ok(json!({"name": format!("{ALIAS}{}", alias(&plugin_name(plugin))), "specifier": file.path()}))
     };
     let plugins = catalogue.settings.plugins.iter().map(load).collect::<Result<Vec<_>, Fault>>()?;
@@ -116,7 +119,7 @@ pub async fn by_plugins(
     let (sample, config) =
         ([RepoPath::root().child("empty.ts")], json!({"plugins": [], "jsPlugins": plugins, "rules": rules}));
     let found =
-        run(site, tree, if files.is_empty() { &sample } else { &files }, config, is_on_disk && !files.is_empty()).await;
+        run(cx, tree, if files.is_empty() { &sample } else { &files }, config, is_on_disk && !files.is_empty()).await;
     let mut findings = Vec::new();
     for theirs in found.map_err(|fault| unusable(fault.cause.replace(ALIAS, "")))? {
         match on().find(|(code, _)| aliased(code) == theirs.code) {

@@ -9,18 +9,18 @@ use oxc::ast::AstType;
 use oxc::semantic::NodeId;
 
 use crate::checker::{Checker, offsets};
-use crate::locate::{Located, Spot, locate};
+use crate::locate::{Located, Occurrence, locate};
 
 const MOST_DECLARATIONS: usize = 12;
 
-pub async fn look(checker: &Checker<'_>, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String> {
+pub async fn lookup(checker: &Checker<'_>, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String> {
     if aspect == Aspect::Outline
         && symbol.name.is_empty()
         && let Some(path) = &symbol.path
     {
         return outline(checker, path, None);
     }
-    let located = locate(checker.sight, symbol)?;
+    let located = locate(checker.visible, symbol)?;
     match aspect {
         Aspect::Definition | Aspect::Source if located.declared.is_empty() => {
             through_imports(checker, &located, aspect).await
@@ -29,27 +29,27 @@ pub async fn look(checker: &Checker<'_>, symbol: &Symbol, aspect: Aspect) -> Res
             let shown = located.declared.iter().take(MOST_DECLARATIONS);
             let more = located.declared.len().saturating_sub(MOST_DECLARATIONS);
             let text = if more > 0 { format!("{more} more are not shown; give `path`.") } else { String::new() };
-            Ok(Lookup { text, places: shown.map(|(path, found)| sighting(path, found, aspect)).collect() })
+            Ok(Lookup { text, places: shown.map(|(path, found)| location_of(path, found, aspect)).collect() })
         }
         _ if let Err(unclear) = located.ensure_one() => Err(unclear),
         Aspect::Outline if located.declared.is_empty() => through_imports(checker, &located, Aspect::Source).await,
-        Aspect::Outline => outline(checker, &located.spot.path, Some(&located.name)),
-        Aspect::Type => match checker.type_at(&located.spot).await? {
+        Aspect::Outline => outline(checker, &located.occurrence.path, Some(&located.name)),
+        Aspect::Type => match checker.type_at(&located.occurrence).await? {
             // Of an interface or a class, the compiler only gives the name back.
             own if own.trim_start_matches("typeof ").split('<').next() == Some(&located.name) => {
-                Box::pin(look(checker, symbol, Aspect::Outline)).await
+                Box::pin(lookup(checker, symbol, Aspect::Outline)).await
             }
             other => Ok(Lookup { text: format!("{}: {other}", located.name), places: Vec::new() }),
         },
         Aspect::References | Aspect::Callers => {
-            let mut spots = checker.references(&located).await?.spots;
-            spots.retain(|spot| !(checker.sight.is_hidden)(&spot.path));
-            Ok(uses(checker, &spots, aspect))
+            let mut occurrences = checker.references(&located).await?.occurrences;
+            occurrences.retain(|occurrence| !(checker.visible.is_hidden)(&occurrence.path));
+            Ok(uses(checker, &occurrences, aspect))
         }
     }
 }
 
-fn sighting(path: &RepoPath, found: &Declaration, aspect: Aspect) -> Location {
+fn location_of(path: &RepoPath, found: &Declaration, aspect: Aspect) -> Location {
     let lines = if aspect == Aspect::Source { found.lines.clone() } else { found.line..=found.line };
     Location { path: path.clone(), lines, within: None }
 }
@@ -57,10 +57,10 @@ fn sighting(path: &RepoPath, found: &Declaration, aspect: Aspect) -> Location {
 /// The repo's own declarations are shown as its lines, and those of a dependency as text.
 async fn through_imports(checker: &Checker<'_>, located: &Located, aspect: Aspect) -> Result<Lookup, String> {
     let mut all = Lookup::default();
-    for extent in checker.declarations(&located.spot).await?.iter().take(MOST_DECLARATIONS) {
-        let own = RepoPath::below(&checker.site.root, &extent.file);
+    for extent in checker.declarations(&located.occurrence).await?.iter().take(MOST_DECLARATIONS) {
+        let own = RepoPath::below(&checker.cx.root, &extent.file);
         let path = own.clone().or_else(|| RepoPath::new(extent.file.trim_start_matches('/')));
-        let is_shown = |path: &RepoPath| !(checker.sight.is_hidden)(path) && forge_ts_syntax::files::is_source(path);
+        let is_shown = |path: &RepoPath| !(checker.visible.is_hidden)(path) && forge_ts_syntax::files::is_source(path);
         let Some((path, bytes)) = path.filter(is_shown).zip(std::fs::read(&extent.file).ok()) else { continue };
         let text = String::from_utf8_lossy(&bytes);
         let (text, offset) = (text.trim_start_matches('\u{feff}'), offsets(text.trim_start_matches('\u{feff}')));
@@ -69,8 +69,8 @@ async fn through_imports(checker: &Checker<'_>, located: &Located, aspect: Aspec
         else {
             continue;
         };
-        let place = sighting(&path, &found, aspect);
-        if checker.sight.tree.contains(&path) {
+        let place = location_of(&path, &found, aspect);
+        if checker.visible.tree.contains(&path) {
             all.places.push(place);
         } else {
             let lines = text.lines().skip(*found.lines.start() as usize - 1).take(found.lines.clone().count());
@@ -80,14 +80,17 @@ async fn through_imports(checker: &Checker<'_>, located: &Located, aspect: Aspec
         }
     }
     if all.text.is_empty() && all.places.is_empty() {
-        return Err(format!("`{}` is used in {}, but no declaration of it was found", located.name, located.spot.path));
+        return Err(format!(
+            "`{}` is used in {}, but no declaration of it was found",
+            located.name, located.occurrence.path
+        ));
     }
     Ok(all)
 }
 
 fn outline(checker: &Checker, path: &RepoPath, only: Option<&str>) -> Result<Lookup, String> {
-    let text = checker.sight.tree.text(path).or_else(|| std::fs::read_to_string(path.on_disk(&checker.site.root)).ok());
-    let mut all = declarations(path, &text.ok_or_else(|| format!("{path} is no file"))?, |_| true);
+    let text = checker.visible.tree.text(path).or_else(|| std::fs::read_to_string(path.on_disk(&checker.cx.root)).ok());
+    let mut all = declarations(path, &text.ok_or_else(|| format!("{path} is not a file"))?, |_| true);
     let outer: BTreeSet<String> =
         all.iter().filter(|found| found.owner.is_none()).map(|found| found.name.clone()).collect();
     all.retain(|found| match &found.owner {
@@ -111,11 +114,11 @@ fn outline(checker: &Checker, path: &RepoPath, only: Option<&str>) -> Result<Loo
     })
 }
 
-fn uses(checker: &Checker, spots: &BTreeSet<Spot>, aspect: Aspect) -> Lookup {
-    let (spots, mut places): (Vec<&Spot>, Vec<Location>) = (spots.iter().collect(), Vec::new());
-    for in_file in spots.chunk_by(|one, other| one.path == other.path) {
-        let (path, starts) = (&in_file[0].path, BTreeSet::from_iter(in_file.iter().map(|spot| spot.at)));
-        let text = checker.sight.tree.text(path).unwrap_or_default();
+fn uses(checker: &Checker, occurrences: &BTreeSet<Occurrence>, aspect: Aspect) -> Lookup {
+    let (occurrences, mut places): (Vec<&Occurrence>, Vec<Location>) = (occurrences.iter().collect(), Vec::new());
+    for in_file in occurrences.chunk_by(|one, other| one.path == other.path) {
+        let (path, starts) = (&in_file[0].path, BTreeSet::from_iter(in_file.iter().map(|occurrence| occurrence.at)));
+        let text = checker.visible.tree.text(path).unwrap_or_default();
         let place = |line: u32, within| Location { path: path.clone(), lines: line..=line, within };
         if aspect == Aspect::References {
             let lines = Lines::of(&text);

@@ -3,19 +3,19 @@
 use std::sync::Arc;
 
 use forge_seam::{Check, CheckName, Finding, Job, RepoPath, ScratchCopy, Severity, Tree};
-use forge_ts_syntax::files::{is_source, is_test, is_test_support, under_judgement};
+use forge_ts_syntax::files::{files_to_check, is_source, is_test, is_test_support};
 
 use crate::finding;
 
 /// A new test may be a guard that held before too, so that is only an error if all of them are.
-pub async fn idle_tests(lab: &dyn ScratchCopy, base: &Tree, job: &Job) -> Vec<Finding> {
-    let support: Vec<RepoPath> = under_judgement(job).into_iter().filter(is_test_support).collect();
+pub async fn vacuous_tests(scratch: &dyn ScratchCopy, base: &Tree, job: &Job) -> Vec<Finding> {
+    let support: Vec<RepoPath> = files_to_check(job).into_iter().filter(is_test_support).collect();
     let files: Vec<RepoPath> = support.iter().filter(|path| is_test(path) && is_source(path)).cloned().collect();
     if files.is_empty() {
         return Vec::new();
     }
     let mixed = Arc::new(base.with(support.iter().map(|path| (path.clone(), job.tree.file(path)))));
-    let outcome = lab.run(&mixed, Check::own(CheckName::Tests), Some(&files)).await;
+    let outcome = scratch.run(&mixed, Check::own(CheckName::Tests), Some(&files)).await;
     let line_if_new = |test: &forge_seam::TestRun| {
         let title = test.name.rsplit(" > ").next().filter(|title| !title.is_empty() && files.contains(&test.path))?;
         let line = job.tree.text(&test.path)?.lines().position(|line| line.contains(title))?;
