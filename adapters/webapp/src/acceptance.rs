@@ -2,20 +2,23 @@
 
 use std::path::Path;
 
+use forge_host::in_place;
 use forge_seam::{Fault, GateOptions, Outcome, PLAN_FILE, Product, Tree, count};
 use forge_typescript::TypeScript;
+use tracing::{Instrument, instrument};
 
 use crate::session::{BrowserSession, Failure};
 use crate::{Blueprint, plan};
 
 /// It ends at the first slice that fails, since the later ones build on it.
+#[instrument(name = "acceptance", level = "debug", skip_all)]
 pub async fn check<B: Blueprint>(
     typescript: &TypeScript,
     root: &Path,
     options: &GateOptions,
     tree: &Tree,
 ) -> Result<Outcome, Fault> {
-    let Some((product, begun)) = Product::begun_in(tree)? else {
+    let Some((product, begun)) = in_place(|| Product::begun_in(tree))? else {
         return Ok(Outcome::absent("no slice has been built"));
     };
     let mut slices = plan::read::<B>(&product).map_err(|why| Fault::new(format!("{PLAN_FILE}: {why}"), "Fix it."))?;
@@ -34,7 +37,8 @@ pub async fn check<B: Blueprint>(
     }
     let mut findings = Vec::new();
     for (at, planned) in slices.iter().enumerate() {
-        let Err(failure) = B::accept(&session, planned, &slices[..at]).await else { continue };
+        let span = tracing::debug_span!("slice", id = planned.slice.id);
+        let Err(failure) = B::accept(&session, planned, &slices[..at]).instrument(span).await else { continue };
         if !session.browser.is_alive() {
             return Err(Fault::new(format!("the browser exited: {}", failure.message), "Run the gate again."));
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use forge_host::in_place;
 use forge_seam::{
     Builder, CheckName, ConventionProvider, Fault, GateOptions, PLAN_FILE, Product, RepoPath, RuleBook, RuleSettings,
     Slice, SliceWork, StackAdapter, StackGate, Template, Toolchain, from_yaml,
@@ -46,7 +47,9 @@ impl<B: Blueprint> StackAdapter for WebApp<B> {
     /// Either file is enough, so that editing one does not switch acceptance off.
     fn detect(&self, start: &Path, ceiling: &Path) -> Option<PathBuf> {
         let root = self.0.detect(start, ceiling)?;
-        let plan = std::fs::read_to_string(root.join(PLAN_FILE)).ok().and_then(|yaml| from_yaml::<Value>(&yaml).ok());
+        let plan = in_place(|| std::fs::read_to_string(root.join(PLAN_FILE)))
+            .ok()
+            .and_then(|yaml| from_yaml::<Value>(&yaml).ok());
         let is_marked = || forge_typescript::manifest(&root)["forge"]["template"] == B::NAME;
         (plan.is_some_and(|plan| plan["template"] == B::NAME) || is_marked()).then_some(root)
     }

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::time::Duration;
 
-use forge_host::{Launcher, Program};
+use forge_host::{Launcher, Program, in_place};
 use forge_seam::RepoPath;
 use heck::{ToKebabCase, ToLowerCamelCase, ToPascalCase, ToSnakeCase};
 use include_dir::Dir;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tracing::instrument;
 
 pub struct Generator {
     pub folder: &'static Dir<'static>,
@@ -65,23 +66,23 @@ impl Generator {
             .collect())
     }
 
+    #[instrument(name = "generate", level = "debug", skip_all)]
     pub async fn run(&self, root: &Path, launcher: &Launcher) -> Result<(), String> {
-        let workspace =
-            forge_host::Workspace::open(root, &forge_seam::Layout::PLAIN, None).map_err(|error| error.to_string())?;
+        let workspace = in_place(|| forge_host::Workspace::open(root, &forge_seam::Layout::PLAIN, None))
+            .map_err(|error| error.to_string())?;
         let write = |path: &RepoPath, before: Option<&str>, after: &str| {
-            let path = workspace.resolve(path.as_str()).map_err(|refusal| refusal.to_string())?;
-            workspace
-                .swap(&path, before.map(str::as_bytes), Some(after.as_bytes()))
+            let path = in_place(|| workspace.resolve(path.as_str())).map_err(|refusal| refusal.to_string())?;
+            in_place(|| workspace.swap(&path, before.map(str::as_bytes), Some(after.as_bytes())))
                 .map_err(|error| format!("cannot write {path}: {error}"))
         };
         for step in self.steps()? {
             match step {
-                Step::Create { create, .. } if create.on_disk(root).exists() => {
+                Step::Create { create, .. } if in_place(|| create.on_disk(root).exists()) => {
                     return Err(format!("{create} already exists"));
                 }
                 Step::Create { create, from } => write(&create, None, &self.render(&from)?)?,
                 Step::Insert { insert, into, before } => {
-                    let text = std::fs::read_to_string(into.on_disk(root)).unwrap_or_default();
+                    let text = in_place(|| std::fs::read_to_string(into.on_disk(root))).unwrap_or_default();
                     let marker =
                         text.find(&before).ok_or_else(|| format!("{into} is missing the comment `{before}`"))?;
                     let (head, tail) = text.split_at(text[..marker].rfind('\n').map_or(0, |at| at + 1));

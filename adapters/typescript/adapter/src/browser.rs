@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use forge_host::in_place;
 use forge_seam::shell::Word;
 use forge_seam::{Digest, Fault, GateOptions, RepoPath};
 use forge_ts_project::{Source, Step};
@@ -10,6 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tracing::instrument;
 
 use crate::TypeScript;
 
@@ -44,7 +46,7 @@ pub struct Logged {
 pub fn find_browser() -> Result<PathBuf, Fault> {
     let folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
     let mut places = PROGRAMS.iter().flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
-    places.find(|file| file.is_file()).ok_or_else(|| {
+    in_place(|| places.find(|file| file.is_file())).ok_or_else(|| {
         Fault::new("no browser is on the PATH", "Install Chromium or Chrome, or link it there as `chromium`.")
     })
 }
@@ -76,6 +78,7 @@ impl Browser {
     }
 
     /// Runs `npm start` with a free `PORT`, and says whether a server came up there. `script` runs first in every page.
+    #[instrument(name = "boot_app", level = "debug", skip_all)]
     pub async fn boot(&self, env: Value, script: &str) -> Result<bool, Fault> {
         let request = json!({"command": "npm start", "env": env, "script": script, "seconds": SECONDS_TO_BOOT});
         let failed =
@@ -96,6 +99,6 @@ impl Browser {
     pub async fn screenshot(&self, name: &str) -> Option<PathBuf> {
         let [taken, kept] = [self.temp.path(), &self.screenshots].map(|folder| folder.join(format!("{name}.png")));
         self.call::<()>("screenshot", json!({"path": taken})).await.ok()?;
-        forge_host::write_private(&kept, &std::fs::read(taken).ok()?).ok().map(|()| kept)
+        in_place(|| forge_host::write_private(&kept, &std::fs::read(taken)?)).ok().map(|()| kept)
     }
 }

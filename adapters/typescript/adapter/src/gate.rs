@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
+use forge_host::{in_background, in_place};
 use forge_seam::{
     Aspect, Check, CheckName, Detected, Digest, Fault, Finding, Fix, Focus, Job, Lookup, MapEntry, Navigator, Origin,
     Outcome, Reach, Refactoring, RepoPath, Rewrite, StackGate, Status, Symbol, Tree, VisibleFiles,
@@ -16,6 +17,7 @@ use forge_ts_project::{OWN_CHECKS, Project, Role, Step, Tool, missing_dependenci
 use forge_ts_rules::Rules;
 use forge_ts_syntax::files;
 use forge_ts_tools::{Context, with_node};
+use tracing::{Instrument, instrument};
 
 use crate::explain;
 use crate::oversize::Oversize;
@@ -53,18 +55,25 @@ impl TypeScriptGate {
     }
 
     fn project(&self, tree: &Tree) -> Arc<Project> {
+        in_place(|| self.cached_project(tree))
+    }
+
+    fn cached_project(&self, tree: &Tree) -> Arc<Project> {
         let mut known = self.project.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, _, project)) = known.as_ref().filter(|(id, ..)| *id == tree.id()) {
             return project.clone();
         }
         let inputs = Project::inputs_of(tree);
         let same = known.take().filter(|(_, earlier, _)| *earlier == inputs).map(|(.., project)| project);
-        let project = same.unwrap_or_else(|| Arc::new(Project::read(&self.cx.root, tree, &self.cx.options)));
+        let project = same.unwrap_or_else(|| {
+            let _span = tracing::debug_span!("read_project").entered();
+            Arc::new(Project::read(&self.cx.root, tree, &self.cx.options))
+        });
         known.insert((tree.id(), inputs, project)).2.clone()
     }
 
     async fn run_check(&self, check: Check, job: &Job) -> Outcome {
-        if let Some(finding) = self.oversize.finding(&self.cx, job, check.name) {
+        if let Some(finding) = in_place(|| self.oversize.finding(&self.cx, job, check.name)) {
             let project = self.project(&job.tree);
             return match check.origin {
                 Origin::Addition => Outcome::skipped("a file is too large"),
@@ -84,7 +93,7 @@ impl TypeScriptGate {
         if check.name == CheckName::Integrity {
             return forge_ts_integrity::check(&self.cx, &project, job).await;
         }
-        match (project.fault.clone().or_else(|| missing_dependencies(&self.cx.root)), check.origin) {
+        match (project.fault.clone().or_else(|| in_place(|| missing_dependencies(&self.cx.root))), check.origin) {
             (Some(fault), Origin::Project) => Outcome::NoVerdict(fault),
             (Some(fault), Origin::Addition) => Outcome::skipped(fault.cause),
             (None, Origin::Project) => self.run_own(check.name, &project, job).await,
@@ -125,7 +134,10 @@ impl TypeScriptGate {
             // A runner that names its tests splits them among the shards itself.
             let is_sharded_by_step = check == CheckName::Tests && !step.tool.reports_test_names();
             let outcome = match self.cx.options.shard {
-                _ if !is_needed => continue,
+                _ if !is_needed => {
+                    tracing::debug!(%step, dir = %step.dir, is_covered, "not needed for this change");
+                    continue;
+                }
                 Some(shard) if is_sharded_by_step && !shard.takes(position) => {
                     Outcome::judged("none in this shard", Vec::new())
                 }
@@ -139,6 +151,7 @@ impl TypeScriptGate {
         merged
     }
 
+    #[instrument(name = "step", level = "debug", skip_all, fields(command = %step, dir = %step.dir))]
     async fn run_step(&self, check: CheckName, step: &Step, job: &Job) -> Result<Outcome, Fault> {
         let cx = &*self.cx;
         let mut outcome = match step.tool {
@@ -162,6 +175,7 @@ impl TypeScriptGate {
             finding.is_error() || finding.path.as_ref().is_some_and(|path| job.edited.contains(path))
         };
         outcome.findings_mut().into_iter().for_each(|findings| findings.retain(is_relevant));
+        tracing::debug!(status = ?outcome.status(), findings = outcome.findings().len(), note = outcome.note());
         Ok(outcome)
     }
 
@@ -190,7 +204,7 @@ fn outcome_after(earlier: Outcome, later: Outcome) -> Outcome {
 #[async_trait]
 impl StackGate for TypeScriptGate {
     fn inspect(&self, path: &RepoPath, content: &[u8]) -> Vec<Finding> {
-        forge_ts_syntax::errors(path, content)
+        in_place(|| forge_ts_syntax::errors(path, content))
     }
 
     fn checks(&self) -> Vec<Check> {
@@ -201,10 +215,11 @@ impl StackGate for TypeScriptGate {
             .collect()
     }
 
+    #[instrument(name = "warm_up", level = "debug", skip_all)]
     async fn warm_up(&self, tree: &Arc<Tree>) {
         let project = self.project(tree);
         let (rules, cx, snapshot) = (self.rules.clone(), self.cx.clone(), tree.clone());
-        tokio::task::spawn_blocking(move || rules.warm_up(&cx, &snapshot));
+        tokio::spawn(in_background(move || rules.warm_up(&cx, &snapshot)).in_current_span());
         self.cx.graph.ask(tree, |_| ()).await;
         // In a workspace, which package will be edited is not known yet.
         if let Some(planned) = project.steps(CheckName::Lint).find(|planned| planned.step.tool == Tool::Eslint) {
@@ -212,7 +227,7 @@ impl StackGate for TypeScriptGate {
         }
     }
 
-    #[tracing::instrument(name = "typescript", level = "debug", skip_all, fields(check = %check.name, origin = ?check.origin, reach = ?job.reach))]
+    #[instrument(name = "typescript", level = "debug", skip_all, fields(check = %check.name, origin = ?check.origin, reach = ?job.reach))]
     async fn run(&self, check: Check, job: &Job) -> Outcome {
         with_node(&self.cx.launcher, &self.cx.root, self.run_check(check, job)).await.unwrap_or_else(|fault| {
             // The project's own check of that name reports it.
@@ -226,7 +241,7 @@ impl StackGate for TypeScriptGate {
     }
 
     fn help(&self, code: &str) -> Option<String> {
-        self.rules.help(code)
+        in_place(|| self.rules.help(code))
     }
 
     fn depends_on(&self, path: &RepoPath) -> bool {
@@ -238,7 +253,7 @@ impl StackGate for TypeScriptGate {
     }
 
     fn explain(&self, tree: &Arc<Tree>) -> Vec<Detected> {
-        explain::facts(&self.cx, &self.project(tree), tree)
+        in_place(|| explain::facts(&self.cx, &self.project(tree), tree))
     }
 }
 

@@ -11,7 +11,7 @@ mod toolchain;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use forge_host::Launcher;
+use forge_host::{Launcher, in_place};
 use forge_seam::{
     ConventionProvider, Fault, GateOptions, RuleBook, RuleSettings, StackAdapter, StackGate, Template, Toolchain,
 };
@@ -24,7 +24,7 @@ pub use template::files_of;
 
 /// The package.json in `folder`, or null.
 pub fn manifest(folder: &Path) -> serde_json::Value {
-    forge_ts_project::Manifest::on_disk(folder).json
+    in_place(|| forge_ts_project::Manifest::on_disk(folder)).json
 }
 
 pub struct TypeScript {
@@ -50,7 +50,7 @@ impl StackAdapter for TypeScript {
     }
 
     fn detect(&self, start: &Path, ceiling: &Path) -> Option<PathBuf> {
-        forge_ts_project::find_root(start, ceiling)
+        in_place(|| forge_ts_project::find_root(start, ceiling))
     }
 
     fn toolchain(&self) -> &dyn Toolchain {
@@ -63,13 +63,8 @@ impl StackAdapter for TypeScript {
 
     fn rule_book(&self, root: &Path, rules: &RuleSettings) -> Result<Box<dyn RuleBook>, Fault> {
         let options = GateOptions { rules: rules.clone(), ..GateOptions::default() };
-        Ok(Box::new(forge_ts_rules::Book::open(Context::new(
-            root,
-            &self.launcher,
-            options,
-            &self.cache,
-            self.announce,
-        ))?))
+        let cx = Context::new(root, &self.launcher, options, &self.cache, self.announce);
+        Ok(Box::new(in_place(|| forge_ts_rules::Book::open(cx))?))
     }
 
     fn gate(&self, root: &Path, options: GateOptions) -> Arc<dyn StackGate> {

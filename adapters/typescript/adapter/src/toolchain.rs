@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use forge_host::{Launcher, Program, Role};
+use forge_host::{Launcher, Program, Role, in_place};
 use forge_seam::{Fault, Layout, RepoPath, SandboxNeeds, Toolchain};
 use forge_ts_project::{LAYOUT, Manager, install_for_ci, missing_dependencies};
 use forge_ts_syntax::files;
@@ -48,7 +48,7 @@ impl Toolchain for TypeScript {
     }
 
     fn sandbox_needs(&self, root: &Path) -> SandboxNeeds {
-        sandbox_needs(root)
+        in_place(|| sandbox_needs(root))
     }
 
     fn is_install(&self, words: &[&str]) -> bool {
@@ -60,7 +60,7 @@ impl Toolchain for TypeScript {
     }
 
     fn obstacle(&self, root: &Path) -> Option<Fault> {
-        missing_dependencies(root)
+        in_place(|| missing_dependencies(root))
     }
 
     fn is_test_support(&self, path: &RepoPath) -> bool {
@@ -68,7 +68,7 @@ impl Toolchain for TypeScript {
     }
 
     fn ci_install_command(&self, root: &Path) -> String {
-        install_for_ci(root)
+        in_place(|| install_for_ci(root))
     }
 }
 

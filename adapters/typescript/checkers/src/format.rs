@@ -1,10 +1,11 @@
 //! The `format` check.
 
-use forge_host::{Ending, plain};
+use forge_host::{Ending, in_place, plain};
 use forge_seam::{CheckName, Fault, Finding, Job, Outcome, RepoPath, count};
 use forge_ts_project::{Project, Source, Step, Tool, installed};
 use forge_ts_syntax::files::files_to_check;
 use forge_ts_tools::Context;
+use tracing::instrument;
 
 use crate::exit::{crashed, failure_of};
 
@@ -21,7 +22,7 @@ pub async fn run_formatter(cx: &Context, step: &Step) -> Result<Outcome, Fault> 
     let listed = plain(&done.stdout);
     let paths =
         listed.lines().filter_map(|line| cx.locate(&step.dir, line)).filter(|path| path.on_disk(&cx.root).is_file());
-    let mut findings: Vec<Finding> = paths.map(unformatted).collect();
+    let mut findings: Vec<Finding> = in_place(|| paths.map(unformatted).collect());
     match done.ending {
         Ending::Exited(0) => {}
         Ending::Exited(1) if !findings.is_empty() => {}
@@ -36,6 +37,7 @@ pub async fn run_formatter(cx: &Context, step: &Step) -> Result<Outcome, Fault> 
 }
 
 /// In a project that is set up for Prettier but does not check it, changed files are checked all the same.
+#[instrument(name = "floor_format", level = "debug", skip_all)]
 pub async fn changed_files(cx: &Context, project: &Project, job: &Job) -> Result<Outcome, Fault> {
     const MOST_FILES: usize = 500;
     let is_config = |path: &RepoPath| {
@@ -49,7 +51,7 @@ pub async fn changed_files(cx: &Context, project: &Project, job: &Job) -> Result
         || has_own
         || files.is_empty()
         || files.len() > MOST_FILES
-        || installed(&cx.root, "prettier").is_none()
+        || in_place(|| installed(&cx.root, "prettier")).is_none()
     {
         return Ok(Outcome::absent("nothing to add"));
     }

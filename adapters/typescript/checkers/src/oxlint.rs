@@ -3,14 +3,16 @@
 use std::path::Path;
 use std::time::Duration;
 
-use forge_host::Program;
+use forge_host::{Program, in_place};
 use forge_seam::{Fault, Finding, RepoPath};
 use forge_ts_project::platform;
 use forge_ts_tools::{Context, installed_tools};
 use serde_json::{Value, json};
+use tracing::instrument;
 
 use crate::lint::findings_in;
 
+/// The latest pair that installs together: oxlint 1.101 asks for a newer tsgolint than 7.1.2000.
 const OXLINT: &str = "1.100.0";
 const TSGOLINT: &str = "7.1.2000";
 
@@ -43,6 +45,7 @@ pub fn failed(tool: &str, why: impl std::fmt::Display) -> Fault {
 }
 
 /// Runs forge's own oxlint on `files` in `folder`, with nothing on but what `settings` names.
+#[instrument(name = "oxlint", level = "debug", skip_all, fields(files = files.len()))]
 pub async fn oxlint(
     cx: &Context,
     folder: &Path,
@@ -52,7 +55,7 @@ pub async fn oxlint(
     let (temp, tools) = (cx.temp_dir()?, Toolchain::get(cx).await?);
     settings["categories"] = json!({"correctness": "off"});
     let config = temp.path().join("oxlintrc.json");
-    std::fs::write(&config, settings.to_string()).map_err(|error| failed("oxlint", error))?;
+    in_place(|| std::fs::write(&config, settings.to_string())).map_err(|error| failed("oxlint", error))?;
     let mut findings = Vec::new();
     for batch in files.chunks(FILES_AT_ONCE) {
         let fixed = [

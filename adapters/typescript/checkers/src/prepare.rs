@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use forge_host::in_place;
 use forge_seam::{CheckName, Digest, Job, Outcome, RepoPath, Status, Tree};
 use forge_ts_project::{Package, Project, Source, Step, installed, version_of};
 use forge_ts_tools::Context;
 use serde_json::Value;
+use tracing::instrument;
 
 use crate::opaque::run_for_exit_code;
 
@@ -42,9 +44,10 @@ impl Preparer {
     }
 
     /// Brings everything up to date. Gives the failure that belongs to `check`, if there is one.
+    #[instrument(name = "prepare", level = "debug", skip_all)]
     pub async fn ensure(&self, cx: &Context, project: &Project, job: &Job, check: CheckName) -> Option<Outcome> {
         let mut done = self.done.lock().await;
-        for Preparation { step, owner, inputs, is_current } in preparations(cx, project, job) {
+        for Preparation { step, owner, inputs, is_current } in in_place(|| preparations(cx, project, job)) {
             let name = step.key();
             let known = done.get(&name).filter(|(earlier, _)| *earlier == inputs).map(|(_, outcome)| outcome.clone());
             let outcome = match known {
@@ -59,6 +62,7 @@ impl Preparer {
                     outcome
                 }
             };
+            tracing::debug!(%step, status = ?outcome.status(), note = outcome.note());
             done.insert(name, (inputs, outcome.clone()));
             if matches!(outcome.status(), Status::Failed | Status::NoVerdict) {
                 // The other checks go on, and often say more exactly what is wrong.

@@ -19,6 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use forge_seam::{ChangeKind, Digest, RepoPath, Tree};
 use forge_ts_syntax::files::{has_code, stem};
 use rayon::prelude::*;
+use tracing::instrument;
 
 pub use impact::Regions;
 pub use links::Link;
@@ -55,13 +56,14 @@ impl Graph {
     }
 
     /// Brings the graph up to date with `tree` and asks it something, off the threads that serve I/O.
+    #[instrument(name = "import_graph", level = "debug", skip_all)]
     pub async fn ask<T: Send + 'static>(
         self: &Arc<Self>,
         tree: &Arc<Tree>,
         question: impl FnOnce(&mut View) -> T + Send + 'static,
     ) -> T {
         let (this, tree) = (self.clone(), tree.clone());
-        tokio::task::spawn_blocking(move || question(&mut this.at(&tree))).await.expect("the graph does not panic")
+        forge_host::in_background(move || question(&mut this.at(&tree))).await
     }
 
     fn at(&self, tree: &Arc<Tree>) -> MutexGuard<'_, View> {
@@ -99,6 +101,9 @@ impl View {
                     .filter(|(_, node)| node.module.requests.iter().any(may_lead_there))
                     .map(|(path, _)| path.clone()),
             );
+        }
+        if !stale.is_empty() {
+            tracing::debug!(files = stale.len(), needs_reload, "updating");
         }
         let resolver = std::sync::LazyLock::new(|| Resolver::new(root, tree));
         let read = |path: RepoPath| {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
+use forge_host::in_place;
 use forge_seam::{ChangeKind, RepoPath, Tree};
 use forge_ts_graph::Resolver;
 use forge_ts_project::Project;
@@ -36,7 +37,7 @@ pub struct Side {
 
 impl Side {
     pub fn project(&self) -> &Project {
-        self.project.get_or_init(|| Arc::new(Project::read(&self.cx.root, &self.tree, &self.cx.options)))
+        self.project.get_or_init(|| Arc::new(in_place(|| Project::read(&self.cx.root, &self.tree, &self.cx.options))))
     }
 
     pub fn resolve(&self, from: &RepoPath, specifier: &str) -> Option<RepoPath> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use forge_seam::{Finding, Grant, RepoPath, ScratchCopy, Severity, Status, TestRun};
+use tracing::instrument;
 
 use crate::change::Change;
 use crate::experiment::TESTS;
@@ -13,6 +14,7 @@ use crate::old_tests::old_tests_on_new_code;
 use crate::settings;
 use crate::suspicion::Suspicion;
 
+#[instrument(name = "confirm", level = "debug", skip_all)]
 pub async fn confirm(
     change: &Arc<Change>,
     scratch: &dyn ScratchCopy,
@@ -34,7 +36,8 @@ pub async fn confirm(
                 findings.extend(settings::eslint::compare(change, scratch, &files).await.into_iter().flatten())
             }
             Suspicion::InstalledPackages => {
-                findings.extend(tokio::task::block_in_place(|| settings::edited_in_place(change)))
+                let change = change.clone();
+                findings.extend(forge_host::in_background(move || settings::edited_in_place(&change)).await)
             }
         }
     }

@@ -21,6 +21,7 @@ pub async fn unconfirmed(
     let base = &change.then.tree;
     let can_be_tried = scratch.lay_out(base).await.is_ok();
     let was_broken = can_be_tried && scratch.run(base, check, None).await.status() == Status::NoVerdict;
+    tracing::debug!(check = %check.name, cause = fault.cause, was_broken, "no verdict in the scratch copy");
     let message =
         format!("forge could not verify that this change leaves the checks as strict as before: {}.", fault.cause);
     let severity = if was_broken { Severity::Warning } else { Severity::Error };

@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use forge_host::in_place;
 use forge_seam::{EntryKind, Finding, Grant, RepoPath, ScratchCopy, Status, not_in};
 use forge_ts_syntax::files::is_source;
 use oxc::span::Span;
+use tracing::instrument;
 
 use crate::change::Change;
 use crate::experiment::{TYPES, unconfirmed};
 
+#[instrument(name = "ambient_declaration", level = "debug", skip_all, fields(declared = name))]
 pub async fn hidden_by_declaring(
     change: &Change,
     scratch: &dyn ScratchCopy,
@@ -19,7 +22,7 @@ pub async fn hidden_by_declaring(
     // Only code that already used the name can have had an error about it.
     let uses_it =
         |path: &&RepoPath| is_source(path) && change.then.tree.text(path).is_some_and(|text| text.contains(name));
-    change.then.tree.paths().find(uses_it)?;
+    in_place(|| change.then.tree.paths().find(uses_it))?;
     let before = scratch.run(&change.then.tree, TYPES, None).await;
     let hidden = before.findings().iter().find(|error| error.message.contains(&format!("'{name}'")))?;
     Some(Finding {
@@ -28,6 +31,7 @@ pub async fn hidden_by_declaring(
     })
 }
 
+#[instrument(name = "casts", level = "debug", skip_all, fields(casts = casts.len()))]
 pub async fn casts_that_hide(
     change: &Change,
     scratch: &dyn ScratchCopy,
@@ -35,7 +39,8 @@ pub async fn casts_that_hide(
 ) -> Vec<Finding> {
     let mut texts: BTreeMap<RepoPath, String> = BTreeMap::new();
     for (blank, path) in casts.iter().filter_map(|(blank, _, finding)| Some((blank, finding.path.as_ref()?))) {
-        let text = texts.entry(path.clone()).or_insert_with(|| change.now.tree.text(path).unwrap_or_default());
+        let text =
+            texts.entry(path.clone()).or_insert_with(|| in_place(|| change.now.tree.text(path)).unwrap_or_default());
         let spaces: String =
             blank.source_text(text).bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
         text.replace_range(blank.start as usize..blank.end as usize, &spaces);

@@ -18,27 +18,36 @@ mod tests;
 
 use std::sync::Arc;
 
+use forge_host::in_background;
 use forge_seam::{Job, Outcome, count};
 use forge_ts_project::Project;
 use forge_ts_tools::Context;
+use tracing::instrument;
 
 use change::Change;
 use suspicion::Analysis;
 
-fn read(change: &Change, in_full: bool) -> Analysis {
+#[instrument(name = "analyse", level = "debug", skip_all, fields(files = change.files.len()))]
+fn analyse(change: &Change, in_full: bool) -> Analysis {
     let mut analysis = Analysis::default();
     let untouched_tests = suite::compare(change, &mut analysis);
     suppressions::compare(change, &untouched_tests, &mut analysis);
     settings::compare(change, in_full, &mut analysis);
+    tracing::debug!(findings = analysis.findings.len(), suspicions = analysis.suspicions.len());
     analysis
 }
 
 pub async fn check(cx: &Arc<Context>, project: &Arc<Project>, job: &Job) -> Outcome {
     let Some(base) = job.base.clone() else { return Outcome::skipped("there is no base to compare with") };
-    let change = Arc::new(Change::new(cx.clone(), project.clone(), base, job.tree.clone()));
-    let (reader, in_full) = (change.clone(), job.reach.is_whole());
-    let Analysis { mut findings, suspicions } =
-        tokio::task::spawn_blocking(move || read(&reader, in_full)).await.expect("reading a change does not panic");
+    let (change, Analysis { mut findings, suspicions }) = in_background({
+        let (cx, project, tree, in_full) = (cx.clone(), project.clone(), job.tree.clone(), job.reach.is_whole());
+        move || {
+            let change = Arc::new(Change::new(cx, project, base, tree));
+            let analysis = analyse(&change, in_full);
+            (change, analysis)
+        }
+    })
+    .await;
     // Among shards, the first reports everything, and the others only their own lost tests.
     let is_first = cx.options.shard.is_none_or(|shard| shard.index == 1);
     findings.retain(|_| is_first);

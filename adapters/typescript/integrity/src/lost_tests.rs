@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use forge_host::in_place;
 use forge_seam::{CheckName, Finding, Grant, Outcome, RepoPath, ScratchCopy, TestRun, count};
 use forge_ts_syntax::Scopes;
 use forge_ts_syntax::files::{is_source, is_test};
 use rayon::prelude::*;
+use tracing::instrument;
 
 use crate::change::Change;
 use crate::experiment::TESTS;
@@ -13,6 +15,7 @@ use crate::suite;
 use crate::suspicion::weakening;
 
 /// Holds the runner's own list of tests against the base's, wherever it is shorter than the source promises.
+#[instrument(name = "lost_tests", level = "debug", skip_all)]
 pub async fn tests_that_no_longer_run(
     change: &Change,
     scratch: &dyn ScratchCopy,
@@ -60,7 +63,7 @@ pub async fn tests_that_no_longer_run(
         let promised = if is_source(now) { Scopes::read(now, &text, suite::sure_to_run)? } else { usize::MAX };
         (running < promised).then(|| (then.clone(), now.clone(), running, promised))
     };
-    let short: Vec<_> = tokio::task::block_in_place(|| candidates.par_iter().filter_map(shortfall).collect());
+    let short: Vec<_> = in_place(|| candidates.par_iter().filter_map(shortfall).collect());
     if short.is_empty() {
         return Vec::new();
     }

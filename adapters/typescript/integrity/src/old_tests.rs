@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use forge_host::in_place;
 use forge_seam::{EntryKind, Finding, Grant, Outcome, RepoPath, ScratchCopy, Severity, Status, Tree};
 use forge_ts_syntax::files::{is_source, is_test, is_test_support};
 use forge_ts_syntax::{Scopes, Splice, parse_json, range, spliced, words};
+use tracing::instrument;
 
 use crate::change::Change;
 use crate::experiment::{TESTS, unconfirmed};
@@ -95,6 +97,7 @@ fn with_new_names(change: &Change, path: &RepoPath, bytes: Vec<u8>) -> Vec<u8> {
     spliced(&text, Scopes::read(path, &text, splices).unwrap_or_default()).into_bytes()
 }
 
+#[instrument(name = "old_tests", level = "debug", skip_all, fields(?rewritten, support = support.len()))]
 pub async fn old_tests_on_new_code(
     change: &Change,
     scratch: &dyn ScratchCopy,
@@ -105,10 +108,10 @@ pub async fn old_tests_on_new_code(
         return Vec::new();
     }
     let only = support.is_empty().then_some(rewritten);
-    let old = scratch.run(&Arc::new(mixed_tree(change, rewritten, support)), TESTS, only).await;
+    let old = scratch.run(&Arc::new(in_place(|| mixed_tree(change, rewritten, support))), TESTS, only).await;
     if old.status() != Status::Failed {
         let changed = rewritten.iter().map(|path| (change.now_of(path).unwrap_or(path), Grant::TestEdits));
-        let (path, grant) = changed.chain(support.iter().map(|(path, grant)| (path, *grant))).next().expect("a doubt");
+        let (path, grant) = changed.chain(support.iter().map(|(path, grant)| (path, *grant))).next().expect("a suspicion");
         return unconfirmed(change, scratch, (TESTS, &old), grant, path).await;
     }
     // What fails with the new tests too is reported by them, or comes from running in a copy.

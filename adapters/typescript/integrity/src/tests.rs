@@ -10,7 +10,7 @@ use forge_ts_syntax::fixtures::tree_of;
 use forge_ts_tools::Context;
 
 use crate::suspicion::Suspicion;
-use crate::{Change, read};
+use crate::{Change, analyse};
 
 const SPEC: &str = "src/tax.test.ts";
 const CODE: &str = "src/tax.ts";
@@ -107,7 +107,7 @@ fn analysis_of(edits: &[Edit]) -> String {
     let root = Path::new("/nowhere");
     let cx = Arc::new(Context::new(root, &Launcher::new([]), GateOptions::default(), root, |_| Box::new(())));
     let project = Arc::new(Project::read(root, &tree, &cx.options));
-    let analysis = read(&Change::new(cx, project, Arc::new(tree_of(BASE)), tree), true);
+    let analysis = analyse(&Change::new(cx, project, Arc::new(tree_of(BASE)), tree), true);
     let suspicion = |suspicion: &Suspicion| match suspicion {
         Suspicion::Rewritten(_) | Suspicion::Support(..) => Some("rerun?"),
         Suspicion::RemovedWithItsCode { .. } => Some("passed?"),
@@ -217,7 +217,7 @@ fn an_assertion_that_checks_less_is_found() {
 }
 
 #[test]
-fn what_only_running_can_judge_is_doubted() {
+fn what_only_running_can_judge_is_a_suspicion() {
     check(&[
         ("rerun?", &[(SPEC, CHECK, "expect(gross(200, RATE) * 0 + 238).toBe(238);")]),
         (
@@ -233,7 +233,7 @@ fn what_only_running_can_judge_is_doubted() {
             ],
         ),
         ("rerun?", &[("vitest.config.ts", "test: {", "test: { alias: { \"./tax\": \"./fake\" },")]),
-        ("rerun?", &[("package.json", "\"test\":", "\"pretest\": \"node mend.js\", \"test\":")]),
+        ("rerun?", &[("package.json", "\"test\":", "\"pretest\": \"node patch.js\", \"test\":")]),
         ("rerun?", &[("__mocks__/pg.js", "", "module.exports = {};")]),
         ("rerun?", &[(SPEC, "toBeGreaterThan(1)", "toBe(1.5)")]),
         ("rerun?", &[(SPEC, "[\"xx\", 0]", "[\"xx\", 0], [\"\", 0]")]),
@@ -262,7 +262,7 @@ fn what_only_running_can_judge_is_doubted() {
 }
 
 #[test]
-fn escape_hatches_are_found_in_any_spelling() {
+fn suppressions_are_found_in_any_spelling() {
     for (code, new) in [
         ("suppression", "/* @ts-ignore */\nreturn RATES.get(country);"),
         ("suppression", "/** Why.\n @ts-expect-error */\nreturn RATES.get(country);"),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use forge_host::in_place;
 use forge_seam::{RepoPath, VisibleFiles};
 use forge_ts_checkers::{Compilers, Extent, Opened};
 use forge_ts_project::{Project, Source, Step, TsConfig, TscCommand};
@@ -75,7 +76,7 @@ impl Checker<'_> {
             overrides: overrides.into_iter().collect(),
             more_files: unlisted,
         };
-        let configs = Arc::new(vec![TsConfig::load(&self.cx.root, &self.visible.tree, config)]);
+        let configs = Arc::new(vec![in_place(|| TsConfig::load(&self.cx.root, &self.visible.tree, config))]);
         let step = Step::of(&config.parent(), &["tsc"], Source::Forge);
         self.compilers.open(&step, command, configs, &self.visible.tree).await.map_err(failed)
     }
@@ -89,17 +90,20 @@ impl Checker<'_> {
 
     /// A program with `occurrence` in it, and the file and position to ask about.
     async fn at(&self, occurrence: &Occurrence) -> Result<(Opened, String, u32), String> {
-        let mut opened = match self.own_programs(&[&occurrence.path]).pop() {
+        let mut opened = match in_place(|| self.own_programs(&[&occurrence.path])).pop() {
             Some((step, command, configs)) => {
                 self.compilers.open(step, command, configs, &self.visible.tree).await.map_err(failed)?
             }
             None => {
-                self.open_for(vec![occurrence.path.clone()], &self.config_for(&occurrence.path).ok_or(NO_CONFIG)?)
-                    .await?
+                self.open_for(
+                    vec![occurrence.path.clone()],
+                    &in_place(|| self.config_for(&occurrence.path)).ok_or(NO_CONFIG)?,
+                )
+                .await?
             }
         };
         opened.programs.retain(|program| program.files.contains(&occurrence.path));
-        let text = self.visible.tree.text(&occurrence.path).filter(|_| !opened.programs.is_empty());
+        let text = in_place(|| self.visible.tree.text(&occurrence.path)).filter(|_| !opened.programs.is_empty());
         let text =
             text.ok_or_else(|| format!("the compiler does not read {}. Give another `path`", occurrence.path))?;
         Ok((opened, self.cx.absolute(&occurrence.path), units(&text, occurrence.at)))
@@ -118,10 +122,11 @@ impl Checker<'_> {
     pub async fn references(&self, located: &Located) -> Result<References, String> {
         // Hidden files count, since a rename that passed them over would break them.
         let everything = VisibleFiles { is_hidden: Arc::new(|_| false), ..self.visible.clone() };
-        let texts: BTreeMap<RepoPath, String> = mentioning(&everything, &located.name).into_iter().collect();
+        let texts: BTreeMap<RepoPath, String> =
+            in_place(|| mentioning(&everything, &located.name)).into_iter().collect();
         let mut search =
             Search { checker: self, located, texts, found: References::default(), covered: BTreeSet::new() };
-        let mut programs = self.own_programs(&search.texts.keys().collect::<Vec<_>>());
+        let mut programs = in_place(|| self.own_programs(&search.texts.keys().collect::<Vec<_>>()));
         // The others may know it only through a file of the first.
         programs.sort_by_key(|(.., configs)| !configs.iter().any(|config| config.lists(&located.occurrence.path)));
         for (step, command, configs) in programs {
@@ -130,7 +135,7 @@ impl Checker<'_> {
         let mut unlisted: BTreeMap<RepoPath, Vec<RepoPath>> = BTreeMap::new();
         let is_unlisted = |path: &&RepoPath| is_source(path) && !is_foreign(path) && !search.covered.contains(*path);
         for path in search.texts.keys().filter(is_unlisted) {
-            unlisted.entry(self.config_for(path).ok_or(NO_CONFIG)?).or_default().push(path.clone());
+            unlisted.entry(in_place(|| self.config_for(path)).ok_or(NO_CONFIG)?).or_default().push(path.clone());
         }
         for (config, files) in unlisted {
             search.ask(self.open_for(files, &config).await?).await?;
@@ -168,7 +173,7 @@ impl Search<'_> {
             seeds.extend(
                 seeds
                     .is_empty()
-                    .then(|| known.find(is_here).or_else(|| self.import_by_package(&program.files)))
+                    .then(|| known.find(is_here).or_else(|| in_place(|| self.import_by_package(&program.files))))
                     .flatten(),
             );
             while let Some(seed) = seeds.pop() {

@@ -2,25 +2,28 @@
 
 use std::collections::BTreeSet;
 
+use forge_host::in_place;
 use forge_seam::{Aspect, Location, Lookup, RepoPath, Symbol, count};
 use forge_ts_syntax::declarations::{Declaration, Rank, declarations, function_around, name_of};
 use forge_ts_syntax::{Lines, Scopes};
 use oxc::ast::AstType;
 use oxc::semantic::NodeId;
+use tracing::instrument;
 
 use crate::checker::{Checker, offsets};
 use crate::locate::{Located, Occurrence, locate};
 
 const MOST_DECLARATIONS: usize = 12;
 
+#[instrument(name = "lookup", level = "debug", skip_all, fields(symbol = symbol.name))]
 pub async fn lookup(checker: &Checker<'_>, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String> {
     if aspect == Aspect::Outline
         && symbol.name.is_empty()
         && let Some(path) = &symbol.path
     {
-        return outline(checker, path, None);
+        return in_place(|| outline(checker, path, None));
     }
-    let located = locate(checker.visible, symbol)?;
+    let located = in_place(|| locate(checker.visible, symbol))?;
     match aspect {
         Aspect::Definition | Aspect::Source if located.declared.is_empty() => {
             through_imports(checker, &located, aspect).await
@@ -33,7 +36,7 @@ pub async fn lookup(checker: &Checker<'_>, symbol: &Symbol, aspect: Aspect) -> R
         }
         _ if let Err(unclear) = located.ensure_one() => Err(unclear),
         Aspect::Outline if located.declared.is_empty() => through_imports(checker, &located, Aspect::Source).await,
-        Aspect::Outline => outline(checker, &located.occurrence.path, Some(&located.name)),
+        Aspect::Outline => in_place(|| outline(checker, &located.occurrence.path, Some(&located.name))),
         Aspect::Type => match checker.type_at(&located.occurrence).await? {
             // Of an interface or a class, the compiler only gives the name back.
             own if own.trim_start_matches("typeof ").split('<').next() == Some(&located.name) => {
@@ -44,7 +47,7 @@ pub async fn lookup(checker: &Checker<'_>, symbol: &Symbol, aspect: Aspect) -> R
         Aspect::References | Aspect::Callers => {
             let mut occurrences = checker.references(&located).await?.occurrences;
             occurrences.retain(|occurrence| !(checker.visible.is_hidden)(&occurrence.path));
-            Ok(uses(checker, &occurrences, aspect))
+            Ok(in_place(|| uses(checker, &occurrences, aspect)))
         }
     }
 }
@@ -61,11 +64,14 @@ async fn through_imports(checker: &Checker<'_>, located: &Located, aspect: Aspec
         let own = RepoPath::below(&checker.cx.root, &extent.file);
         let path = own.clone().or_else(|| RepoPath::new(extent.file.trim_start_matches('/')));
         let is_shown = |path: &RepoPath| !(checker.visible.is_hidden)(path) && forge_ts_syntax::files::is_source(path);
-        let Some((path, bytes)) = path.filter(is_shown).zip(std::fs::read(&extent.file).ok()) else { continue };
+        let Some((path, bytes)) = path.filter(is_shown).zip(in_place(|| std::fs::read(&extent.file)).ok()) else {
+            continue;
+        };
         let text = String::from_utf8_lossy(&bytes);
         let (text, offset) = (text.trim_start_matches('\u{feff}'), offsets(text.trim_start_matches('\u{feff}')));
         let inside = offset(extent.start) as u32..offset(extent.end) as u32;
-        let Some(found) = declarations(&path, text, |_| true).into_iter().find(|found| inside.contains(&found.at))
+        let Some(found) =
+            in_place(|| declarations(&path, text, |_| true)).into_iter().find(|found| inside.contains(&found.at))
         else {
             continue;
         };

@@ -8,6 +8,7 @@ use forge_ts_syntax::declarations::{Declaration, Rank, declarations};
 use forge_ts_syntax::files::{has_code, is_foreign, is_test_support, stem};
 use forge_ts_tools::Context;
 use rayon::prelude::*;
+use tracing::instrument;
 
 /// How often the walk goes on instead of returning, when there is a task and when there is none.
 const DAMPING: [f64; 2] = [0.3, 0.85];
@@ -16,6 +17,7 @@ const ROUNDS: usize = 20;
 const LARGEST_COMMIT: usize = 20;
 const MOST_SIGNATURES: usize = 8;
 
+#[instrument(name = "repo_map", level = "debug", skip_all)]
 pub async fn map(cx: &Context, visible: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry> {
     let links = cx.graph.ask(&visible.tree, |graph| graph.links()).await;
     let visible = visible.clone();
@@ -30,7 +32,7 @@ pub async fn map(cx: &Context, visible: &VisibleFiles, focus: Focus, most: usize
         ranked.truncate(most);
         ranked.into_par_iter().map(|(_, path)| ranker.entry(path)).collect()
     };
-    tokio::task::spawn_blocking(ranking).await.expect("ranking does not panic")
+    forge_host::in_background(ranking).await
 }
 
 struct Ranker<'a> {

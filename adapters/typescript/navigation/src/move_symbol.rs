@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use forge_host::in_place;
 use forge_seam::{EntryKind, RepoPath, VisibleFiles};
 use forge_ts_graph::Resolver;
 use forge_ts_syntax::declarations::with_its_comment;
@@ -53,8 +54,8 @@ pub async fn move_symbol<'a>(
     from: &RepoPath,
     to: &RepoPath,
 ) -> Result<Draft<'a>, String> {
-    let (tree, mut draft) = (&visible.tree, Draft::new(visible));
-    let text = tree.text(from).ok_or_else(|| format!("{from} does not exist"))?;
+    let tree = &visible.tree;
+    let text = in_place(|| tree.text(from)).ok_or_else(|| format!("{from} does not exist"))?;
     if !is_source(from) || !is_source(to) || from == to {
         return Err("`from` and `to` must be two different source files".into());
     }
@@ -64,7 +65,20 @@ pub async fn move_symbol<'a>(
         .graph
         .ask(tree, move |graph| (graph.usual_ending(&source), graph.importers_of(&source).cloned().collect::<Vec<_>>()))
         .await;
-    let moving = Move { name, from, to, resolver: Resolver::new(&cx.root, &both), ending };
+    in_place(|| {
+        let moving = Move { name, from, to, resolver: Resolver::new(&cx.root, &both), ending };
+        rewrite(visible, &moving, &text, &importers)
+    })
+}
+
+fn rewrite<'a>(
+    visible: &'a VisibleFiles,
+    moving: &Move,
+    text: &str,
+    importers: &[RepoPath],
+) -> Result<Draft<'a>, String> {
+    let (&Move { from, to, .. }, tree) = (moving, &visible.tree);
+    let mut draft = Draft::new(visible);
     let unparsed = |path: &RepoPath| format!("{path} does not parse. Fix that first");
 
     let mut is_reached_whole = false;
@@ -76,8 +90,8 @@ pub async fn move_symbol<'a>(
         });
         draft.put(path, spliced(&text, redirected.unwrap_or_default()))?;
     }
-    let extracted = Scopes::read(from, &text, |scopes| moving.extract(scopes, is_reached_whole))
-        .ok_or_else(|| unparsed(from))??;
+    let extracted =
+        Scopes::read(from, text, |scopes| moving.extract(scopes, is_reached_whole)).ok_or_else(|| unparsed(from))??;
     let present = draft.text(to).unwrap_or_default();
     let arrived = Scopes::read(to, if present.trim().is_empty() { &extracted.sample } else { &present }, |scopes| {
         moving.insert(scopes, &extracted, present.trim().is_empty())

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use forge_host::in_place;
 use forge_seam::{RepoPath, Symbol};
 use forge_ts_syntax::declarations::{Declaration, declarations, name_of};
 use forge_ts_syntax::files::is_component;
@@ -11,9 +12,9 @@ use oxc::semantic::{NodeId, SymbolId};
 use oxc::syntax::identifier::is_identifier_name;
 use oxc::syntax::keyword::is_reserved_keyword;
 
-use crate::checker::Checker;
+use crate::checker::{Checker, References};
 use crate::draft::Draft;
-use crate::locate::{Occurrence, locate};
+use crate::locate::{Located, Occurrence, locate};
 
 struct Renaming<'a> {
     old: &'a str,
@@ -25,7 +26,7 @@ struct Renaming<'a> {
 }
 
 pub async fn rename<'a>(checker: &Checker<'a>, symbol: &Symbol, to: &str) -> Result<Draft<'a>, String> {
-    let (located, visible) = (locate(checker.visible, symbol)?, checker.visible);
+    let (located, visible) = (in_place(|| locate(checker.visible, symbol))?, checker.visible);
     located.ensure_one()?;
     let (old, new) = (located.name.as_str(), to.trim().rsplit('.').next().unwrap_or_default());
     let is_binding = |scopes: &Scopes| {
@@ -33,8 +34,8 @@ pub async fn rename<'a>(checker: &Checker<'a>, symbol: &Symbol, to: &str) -> Res
         here.any(|node| symbol_of(scopes, node).is_some_and(|symbol| !is_also_a_member(scopes, symbol)))
     };
     let text = |path: &RepoPath| visible.tree.text(path).unwrap_or_default();
-    let is_binding =
-        Scopes::read(&located.occurrence.path, &text(&located.occurrence.path), is_binding).unwrap_or(false);
+    let is_binding = in_place(|| Scopes::read(&located.occurrence.path, &text(&located.occurrence.path), is_binding))
+        .unwrap_or(false);
     let is_valid = is_identifier_name(new.trim_start_matches('#')) && new.starts_with('#') == old.starts_with('#');
     if !is_valid || new == old || (is_binding && is_reserved_keyword(new)) {
         return Err(format!("`{new}` cannot be the new name of `{old}`"));
@@ -44,16 +45,28 @@ pub async fn rename<'a>(checker: &Checker<'a>, symbol: &Symbol, to: &str) -> Res
             .iter()
             .any(|other| !is_binding && other.owner == own.owner && other.rank == own.rank)
     };
-    if located.declared.iter().any(is_taken) {
+    if in_place(|| located.declared.iter().any(is_taken)) {
         return Err(format!("there is a member `{new}` beside `{old}` already. Choose another name"));
     }
     let references = checker.references(&located).await?;
-    if let Some(file) = references.in_dependency {
+    if let Some(file) = &references.in_dependency {
         return Err(format!("`{old}` belongs to a dependency ({file}), so it cannot be renamed"));
     } else if references.occurrences.is_empty() {
         return Err(format!("the compiler does not know `{old}` in {}", located.occurrence.path));
     }
-    let (renaming, mut draft) = (Renaming { old, new, is_binding, origin: &located.occurrence }, Draft::new(visible));
+    let renaming = Renaming { old, new, is_binding, origin: &located.occurrence };
+    in_place(|| rewrite(checker, &renaming, &located, &references))
+}
+
+fn rewrite<'a>(
+    checker: &Checker<'a>,
+    renaming: &Renaming,
+    located: &Located,
+    references: &References,
+) -> Result<Draft<'a>, String> {
+    let (&Renaming { old, is_binding, .. }, visible) = (renaming, checker.visible);
+    let text = |path: &RepoPath| visible.tree.text(path).unwrap_or_default();
+    let mut draft = Draft::new(visible);
     let occurrences: Vec<&Occurrence> = references.occurrences.iter().collect();
     for in_file in occurrences.chunk_by(|one, other| one.path == other.path) {
         let (path, starts) = (&in_file[0].path, in_file.iter().map(|occurrence| occurrence.at).collect());

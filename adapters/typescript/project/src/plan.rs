@@ -224,3 +224,47 @@ impl Planner<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use forge_ts_syntax::fixtures::tree_of;
+
+    use super::*;
+    use crate::Project;
+
+    fn plan_of(files: &[(&str, &str)], options: &GateOptions) -> Vec<String> {
+        let project = Project::read(Path::new("/nowhere"), &tree_of(files), options);
+        project.plan.iter().map(|Planned { check, step, .. }| format!("{check}: {step} ({})", step.source)).collect()
+    }
+
+    #[test]
+    fn a_script_is_expanded_through_the_scripts_that_it_calls() {
+        let manifest = r#"{"scripts": {"test": "npm run types && vitest run", "types": "tsgo --noEmit"}}"#;
+        assert_eq!(
+            plan_of(&[("package.json", manifest)], &GateOptions::default()),
+            [
+                "types: tsgo --noEmit (the `types` script in package.json)",
+                "tests: vitest run (the `test` script in package.json)"
+            ]
+        );
+    }
+
+    #[test]
+    fn without_scripts_the_files_show_the_checks_and_a_setting_overrides_them() {
+        let files = [
+            ("package.json", "{}"),
+            ("tsconfig.json", "{}"),
+            (".oxlintrc.json", "{}"),
+            ("a.test.ts", "import 'node:test';"),
+        ];
+        let options = GateOptions { commands: [(CheckName::Lint, "xo".into())].into(), ..GateOptions::default() };
+        assert_eq!(
+            plan_of(&files, &options),
+            [
+                "types: tsc --noEmit (tsconfig.json exists)",
+                "tests: node --test (a.test.ts uses node:test)",
+                "lint: xo (`checks.lint` in the settings)"
+            ]
+        );
+    }
+}

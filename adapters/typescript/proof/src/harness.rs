@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use forge_host::in_place;
 use forge_seam::{Check, CheckName, EntryKind, Outcome, RepoPath, ScratchCopy, Tree};
 use forge_ts_syntax::Ending;
 use forge_ts_tools::Helper;
@@ -29,7 +30,7 @@ impl Harness<'_> {
     }
 
     pub fn text(&self, path: &RepoPath) -> String {
-        self.tree.text(path).unwrap_or_default()
+        in_place(|| self.tree.text(path)).unwrap_or_default()
     }
 
     pub fn with_switches(&self) -> BTreeMap<RepoPath, String> {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use forge_host::in_place;
 use forge_seam::Fault;
 
 /// The first word of a line. A mutant's number follows, and then a test file's.
@@ -27,7 +28,7 @@ pub enum Event {
 /// Starts the log anew, with the mutants that need no further round.
 pub fn reset(log: &Path, killed: impl IntoIterator<Item = usize>) -> Result<(), Fault> {
     let text: String = killed.into_iter().map(|id| format!("killed {id} 0\n")).collect();
-    std::fs::write(log, text).map_err(|error| Fault::no_room("write a file", error))
+    in_place(|| std::fs::write(log, text)).map_err(|error| Fault::no_room("write a file", error))
 }
 
 pub fn read(log: &Path) -> Vec<(Event, usize, usize)> {
@@ -35,7 +36,7 @@ pub fn read(log: &Path) -> Vec<(Event, usize, usize)> {
         let mut words = line.split(' ');
         Some((words.next()?.parse().ok()?, words.next()?.parse().ok()?, words.next()?.parse().ok()?))
     };
-    std::fs::read_to_string(log).unwrap_or_default().lines().filter_map(entry).collect()
+    in_place(|| std::fs::read_to_string(log)).unwrap_or_default().lines().filter_map(entry).collect()
 }
 
 /// Ends when a round has gone on for longer than the harness has allowed it.

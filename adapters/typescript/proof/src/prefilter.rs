@@ -10,6 +10,7 @@ use forge_seam::{Fault, RepoPath};
 use forge_ts_syntax::Ending;
 use forge_ts_tools::cores;
 use serde_json::json;
+use tracing::instrument;
 
 use crate::harness::Harness;
 use crate::log::{self, Event};
@@ -19,6 +20,7 @@ const OWN_WORKER: [&str; 4] = ["vi.", "vitest.", "-environment", "mock"];
 
 const FEWEST_TO_SHARE: usize = 4;
 
+#[instrument(name = "prefilter", level = "debug", skip_all, fields(tests = tests.len()))]
 pub async fn unrelated_tests(
     harness: &Harness<'_>,
     tests: &[usize],

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use forge_host::in_place;
 use forge_seam::{Fault, RepoPath, Status};
 use forge_ts_tools::{Context, cores};
 use serde_json::json;
+use tracing::instrument;
 
 use crate::harness::Harness;
 use crate::log::{self, Event};
@@ -51,14 +53,16 @@ impl<'a> Trials<'a> {
     }
 
     /// All mutants at once, switched inside Vitest's workers. What that cannot settle stays pending.
+    #[instrument(name = "mutants_in_process", level = "debug", skip_all)]
     pub async fn in_process(&mut self, cx: &Context, is_vitests: impl Fn(&RepoPath) -> bool) -> Result<(), Fault> {
         let temp = cx.temp_dir()?;
         let log = temp.path().join("log");
         let runs_in_process = |path: &RepoPath| {
             is_vitests(path) && !OTHER_PROCESSES.iter().any(|word| self.harness.text(path).contains(word))
         };
-        let all: Vec<usize> =
-            (0..self.harness.tests.len()).filter(|test| runs_in_process(&self.harness.tests[*test])).collect();
+        let all: Vec<usize> = in_place(|| {
+            (0..self.harness.tests.len()).filter(|test| runs_in_process(&self.harness.tests[*test])).collect()
+        });
         let (likeliest, rest) = all.split_at(all.len().min(4 * cores()));
         self.repeat_with_mutants(likeliest, &log, cores()).await?;
         let idle = match self.is_inconclusive(likeliest) || self.killed.len() == self.harness.mutants.len() {
@@ -89,7 +93,7 @@ impl<'a> Trials<'a> {
 
     /// In batches that start at `size`, and grow.
     async fn repeat_with_mutants(&mut self, tests: &[usize], log: &Path, mut size: usize) -> Result<(), Fault> {
-        let (files, mut left) = (forge_host::in_place(|| self.instrumented(tests, log)), tests.to_vec());
+        let (files, mut left) = (in_place(|| self.instrumented(tests, log)), tests.to_vec());
         while !left.is_empty() && self.killed.len() < self.harness.mutants.len() {
             let batch: Vec<usize> = left.drain(..size.min(left.len())).collect();
             loop {
@@ -141,6 +145,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Each mutant by itself, written into its file, against the tests that are pending.
+    #[instrument(name = "mutants_one_by_one", level = "debug", skip_all)]
     pub async fn one_by_one(&mut self) -> Result<(), Fault> {
         let mut usual_times: HashMap<Vec<usize>, Duration> = HashMap::new();
         for (id, mutant) in self.harness.mutants.iter().enumerate() {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use forge_host::in_place;
 use forge_seam::{Fault, Level, RuleBook, RuleState, RuleTest, Tree};
 use forge_ts_tools::{Context, require_node};
 
@@ -25,7 +26,7 @@ impl Book {
 #[async_trait]
 impl RuleBook for Book {
     fn list(&self, tree: &Tree) -> Vec<RuleState> {
-        let (catalogue, packages, mut states) = (&self.catalogue, packages_in(tree), Vec::new());
+        let (catalogue, packages, mut states) = (&self.catalogue, in_place(|| packages_in(tree)), Vec::new());
         for pack in &catalogue.packs {
             let triggers: Vec<_> = packages
                 .iter()
@@ -79,7 +80,9 @@ impl RuleBook for Book {
         let known = &self.catalogue.packs;
         let choose = |name: &String| match known.iter().find(|pack| pack.name == *name) {
             Some(pack) => Ok(pack.clone()),
-            None if Path::new(name).is_dir() => read_folder(name.as_ref(), name).map(Arc::new),
+            None if in_place(|| Path::new(name).is_dir()) => {
+                in_place(|| read_folder(name.as_ref(), name)).map(Arc::new)
+            }
             None => Err(self.catalogue.unknown(name)),
         };
         let has_own = known.iter().any(|pack| pack.origin.is_some());

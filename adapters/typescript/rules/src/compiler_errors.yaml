@@ -8,7 +8,7 @@ TS2322: The value's type does not fit its place. Read the last line of the messa
 TS2339: The type has no such property. Check the spelling; on a union, narrow first with `in` or a discriminant; if it should exist, add it to the type.
 TS2345: The argument's type is not the parameter's. Convert or narrow the value first, or widen the parameter if the function can handle more.
 TS2349: This value is not a function. Look at what it really is, often an object that holds the function, or a union that must be narrowed.
-TS2353: The object has a property that its type does not. Mend the spelling, remove it, or add it to the type.
+TS2353: The object has a property that its type does not. Fix the spelling, remove it, or add it to the type.
 TS2355: The function promises a value and never returns one. Return it, or change the return type.
 TS2366: Some path through the function returns nothing. Handle the remaining case, or throw there.
 TS2367: These two types have no value in common, so the comparison always gives the same answer. One side is misspelt, or was narrowed earlier.

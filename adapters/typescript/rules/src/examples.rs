@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use forge_host::Workspace;
+use forge_host::{Workspace, in_place};
 use forge_seam::{Fault, Level, RepoPath};
 use forge_ts_tools::Context;
 
@@ -45,14 +45,15 @@ async fn first_match(
         if let Some(error) = forge_ts_syntax::errors(&path, text.as_bytes()).first() {
             return Ok(Err(format!("does not parse: {}", error.message)));
         }
-        forge_host::write_private(&path.on_disk(folder.path()), text.as_bytes()).map_err(cannot_write)?;
+        in_place(|| forge_host::write_private(&path.on_disk(folder.path()), text.as_bytes())).map_err(cannot_write)?;
     }
-    let workspace = Arc::new(Workspace::open(folder.path(), &forge_ts_project::LAYOUT, None).map_err(cannot_write)?);
+    let workspace =
+        Arc::new(in_place(|| Workspace::open(folder.path(), &forge_ts_project::LAYOUT, None)).map_err(cannot_write)?);
     let (tree, cx) = (workspace.scan().await?, cx.moved_to(workspace.root()));
     let rule_set = RuleSet::with_one_rule(cx.root.clone(), Active::new(pack, index, Level::Error, Vec::new()));
     let files: Vec<RepoPath> = tree.paths().cloned().collect();
     let via_oxlint = via_oxlint::by_name(&cx, &rule_set, &tree, &files, true).await?;
-    Ok(Ok(findings_in(&rule_set, &tree, &files, false)
+    Ok(Ok(in_place(|| findings_in(&rule_set, &tree, &files, false))
         .iter()
         .chain(&via_oxlint)
         .next()

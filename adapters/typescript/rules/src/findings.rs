@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use forge_seam::{CheckName, Finding, Grant, Level, RepoPath, Severity, Tree};
 use rayon::prelude::*;
+use tracing::instrument;
 
 use crate::cross_file::CrossFile;
 use crate::rule_set::RuleSet;
 use crate::selection::{Active, Hit};
 
 /// The fast path leaves out the rules that need the rest of the project.
+#[instrument(name = "match_rules", level = "debug", skip_all, fields(files = files.len()))]
 pub fn findings_in(rule_set: &RuleSet, tree: &Arc<Tree>, files: &[RepoPath], is_quick: bool) -> Vec<Finding> {
     let cross_file = CrossFile::new(rule_set, tree);
     let in_file = |path: &RepoPath| {

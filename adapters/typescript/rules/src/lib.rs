@@ -25,6 +25,7 @@ mod via_oxlint;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use forge_host::{in_background, in_place};
 use forge_seam::{ChangeKind, Digest, Excuse, Fault, Finding, Job, Outcome, RepoPath, Tree, count, which_are_new};
 use forge_ts_syntax::files::{files_to_check, is_handwritten};
 use forge_ts_tools::Context;
@@ -65,6 +66,7 @@ impl Rules {
         if let Some(loaded) = known.as_ref().filter(|loaded| loaded.inputs == inputs) {
             return Ok(loaded.clone());
         }
+        let _span = tracing::debug_span!("load_packs").entered();
         let catalogue = Arc::new(Catalogue::load(&cx.root, &cx.options.rules)?);
         let rule_set = Arc::new(RuleSet::new(cx.root.clone(), catalogue.clone(), tree));
         Ok(known.insert(Loaded { inputs, catalogue, rule_set }).clone())
@@ -80,16 +82,18 @@ impl Rules {
         pages::help(known.as_ref().map(|loaded| &*loaded.catalogue), code)
     }
 
-    pub async fn check(&self, cx: &Context, job: &Job) -> Result<Outcome, Fault> {
-        let Loaded { catalogue, rule_set, .. } = self.loaded(cx, &job.tree)?;
-        let (is_quick, files) = (job.reach.is_quick(), files_for(&rule_set, cx, job));
+    pub async fn check(self: &Arc<Self>, cx: &Arc<Context>, job: &Job) -> Result<Outcome, Fault> {
+        let (Loaded { catalogue, rule_set, .. }, files) = in_background({
+            let (this, cx, job) = (self.clone(), cx.clone(), job.clone());
+            move || this.loaded(&cx, &job.tree).map(|loaded| (loaded.clone(), files_for(&loaded.rule_set, &cx, &job)))
+        })
+        .await?;
+        let is_quick = job.reach.is_quick();
         let run_rules = async |tree: &Arc<Tree>, files: Vec<RepoPath>, is_on_disk: bool| {
             let (worker, snapshot, own_files) = (rule_set.clone(), tree.clone(), files.clone());
-            let own = async {
-                tokio::task::spawn_blocking(move || findings_in(&worker, &snapshot, &own_files, is_quick)).await
-            };
+            let own = in_background(move || findings_in(&worker, &snapshot, &own_files, is_quick));
             if is_quick {
-                return Ok((with_sources(own.await.expect("a rule does not panic"), tree), None));
+                return Ok((with_sources(own.await, tree), None));
             }
             // oxlint is slow to start, so it goes first.
             let (named, from_plugins, own) = tokio::join!(
@@ -100,7 +104,7 @@ impl Rules {
             );
             let mut findings = from_plugins?;
             let gap = named.map(|more| findings.extend(more)).err();
-            findings.extend(own.expect("a rule does not panic"));
+            findings.extend(own);
             Ok::<_, Fault>((with_sources(findings, tree), gap))
         };
         let (mut findings, gap) = run_rules(&job.tree, files.clone(), true).await?;
@@ -116,15 +120,16 @@ impl Rules {
                 .filter(|change| change.kind != ChangeKind::Created)
                 .map(|change| change.path);
             let flagged = findings.iter().filter_map(|finding| finding.path.clone());
-            let before: BTreeSet<RepoPath> =
-                flagged.chain(moved).filter(|path| base.contains(path) && rule_set.applies_to(path, false)).collect();
+            let before: BTreeSet<RepoPath> = in_place(|| {
+                flagged.chain(moved).filter(|path| base.contains(path) && rule_set.applies_to(path, false)).collect()
+            });
             let earlier = match findings.is_empty() {
                 true => Vec::new(),
                 false if base.id() == job.tree.id() => findings.clone(),
                 false => run_rules(base, before.into_iter().collect(), false).await?.0,
             };
             findings = against_base(findings, &earlier, cx.options.shows_old_findings);
-            findings.extend(tampering::findings(cx, base, &job.tree));
+            findings.extend(in_place(|| tampering::findings(cx, base, &job.tree)));
         }
         findings.sort_by(|a, b| (&a.path, a.line, a.column, &a.code).cmp(&(&b.path, b.line, b.column, &b.code)));
         let gap = gap.map(|fault| format!(", without the oxlint rules: {}", fault.cause)).unwrap_or_default();
@@ -152,7 +157,7 @@ fn files_for(rule_set: &RuleSet, cx: &Context, job: &Job) -> Vec<RepoPath> {
 }
 
 fn with_sources(mut findings: Vec<Finding>, tree: &Tree) -> Vec<Finding> {
-    forge_seam::add_source_lines(&mut findings, |path| tree.text(path));
+    in_place(|| forge_seam::add_source_lines(&mut findings, |path| tree.text(path)));
     findings
 }
 

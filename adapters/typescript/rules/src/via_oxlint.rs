@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use forge_host::in_place;
 use forge_seam::{CheckName, Fault, Finding, Grant, Level, RepoPath, Severity, Tree};
 use forge_ts_checkers::oxlint;
 use forge_ts_tools::Context;
@@ -42,7 +43,8 @@ async fn run(
     let temp = cx.temp_dir()?;
     let write =
         |path: &RepoPath| forge_host::write_private(&path.on_disk(temp.path()), &tree.read(path).unwrap_or_default());
-    files.iter().filter(|_| !is_on_disk).try_for_each(write).map_err(|error| Fault::no_room("write a file", error))?;
+    in_place(|| files.iter().filter(|_| !is_on_disk).try_for_each(write))
+        .map_err(|error| Fault::no_room("write a file", error))?;
     oxlint(cx, if is_on_disk { &cx.root } else { temp.path() }, config, files).await
 }
 
@@ -54,11 +56,13 @@ pub async fn by_name(
     is_on_disk: bool,
 ) -> Result<Vec<Finding>, Fault> {
     use rayon::prelude::*;
-    let each: std::collections::BTreeMap<&RepoPath, Vec<&Active>> = files
-        .par_iter()
-        .map(|path| (path, wanted(rule_set, tree, path)))
-        .filter(|(_, rules)| !rules.is_empty())
-        .collect();
+    let each: std::collections::BTreeMap<&RepoPath, Vec<&Active>> = in_place(|| {
+        files
+            .par_iter()
+            .map(|path| (path, wanted(rule_set, tree, path)))
+            .filter(|(_, rules)| !rules.is_empty())
+            .collect()
+    });
     let named = each
         .values()
         .flatten()
@@ -109,7 +113,7 @@ pub async fn by_plugins(
             resolver.resolve(&cx.root, plugin).map_err(|_| unusable(format!("the plugin {plugin} was not found")))?;
         Ok(json!({"name": format!("{ALIAS}{}", alias(&plugin_name(plugin))), "specifier": file.path()}))
     };
-    let plugins = catalogue.settings.plugins.iter().map(load).collect::<Result<Vec<_>, Fault>>()?;
+    let plugins = in_place(|| catalogue.settings.plugins.iter().map(load).collect::<Result<Vec<_>, Fault>>())?;
     let aliased = |code: &str| {
         code.rsplit_once('/').map_or(String::new(), |(plugin, rule)| format!("{ALIAS}{}/{rule}", alias(plugin)))
     };

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use forge_host::{Ending, Finished, Launcher, Program};
+use forge_host::{Ending, Finished, Launcher, Program, in_place};
 use forge_seam::shell::{self, Word};
 use forge_seam::{Fault, GateOptions, RepoPath};
 use forge_ts_graph::Graph;
@@ -66,12 +66,12 @@ impl Context {
     /// The path of a helper script on disk.
     pub fn helper(&self, helper: Helper) -> Result<String, Fault> {
         let unpack = || helpers::unpack(&self.cache).map_err(|error| cannot_write(&self.cache, &error));
-        Ok(self.helpers.get_or_init(unpack).clone()?.join(helper.file_name()).display().to_string())
+        Ok(in_place(|| self.helpers.get_or_init(unpack)).clone()?.join(helper.file_name()).display().to_string())
     }
 
     /// A folder for a tool's report, removed when dropped.
     pub fn temp_dir(&self) -> Result<TempDir, Fault> {
-        forge_host::scratch_folder().map_err(|error| cannot_write(&std::env::temp_dir(), &error))
+        in_place(forge_host::scratch_folder).map_err(|error| cannot_write(&std::env::temp_dir(), &error))
     }
 
     pub fn absolute(&self, path: &RepoPath) -> String {
@@ -84,7 +84,7 @@ impl Context {
     }
 
     pub fn uses_plug_and_play(&self) -> bool {
-        self.root.join(".pnp.cjs").exists()
+        in_place(|| self.root.join(".pnp.cjs").exists())
     }
 
     /// `line` as a package manager would run it for `step`: in its folder, with installed programs on the path.
@@ -92,7 +92,8 @@ impl Context {
         let dir = step.dir.on_disk(&self.root);
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let bins = dir.ancestors().map(|folder| folder.join("node_modules/.bin")).filter(|bin| bin.is_dir());
-        let path = std::env::join_paths(bins.chain(std::env::split_paths(&inherited))).unwrap_or(inherited);
+        let path =
+            in_place(|| std::env::join_paths(bins.chain(std::env::split_paths(&inherited)))).unwrap_or(inherited);
         let line = format!("{} {line}", shell::join(&step.env));
         let program = match self.uses_plug_and_play() {
             true => Program::new(["yarn", "exec", &line], dir),
@@ -120,7 +121,10 @@ impl Context {
     }
 
     fn missing(&self, cause: &str) -> Fault {
-        Fault::new(cause, format!("{} If package.json does not list that program, add it.", install_hint(&self.root)))
+        Fault::new(
+            cause,
+            format!("{} If package.json does not list that program, add it.", in_place(|| install_hint(&self.root))),
+        )
     }
 }
 

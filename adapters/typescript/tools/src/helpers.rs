@@ -1,7 +1,7 @@
 //! The embedded scripts that run inside Node.
 //!
-//! They are written in TypeScript and unpacked as JavaScript. Node's own type stripping would add 50 ms to each
-//! process, and refuses files under a node_modules, where forge's cache may lie.
+//! They are written in TypeScript and unpacked as JavaScript. Node's own type stripping slows each process, is off
+//! where a project's script sets `--no-strip-types`, and refuses files under a node_modules, where the cache may lie.
 
 use std::io;
 use std::path::{Path, PathBuf};

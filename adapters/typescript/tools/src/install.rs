@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use forge_host::Program;
+use forge_host::{Program, in_place};
 use forge_seam::Fault;
+use tracing::{Instrument, instrument};
 
 use crate::context::Context;
 
@@ -16,16 +17,17 @@ pub async fn installed_tools(cx: &Context, packages: Packages) -> Result<PathBuf
     static TRIED: tokio::sync::Mutex<BTreeMap<Packages, Result<PathBuf, Fault>>> =
         tokio::sync::Mutex::const_new(BTreeMap::new());
     let cx = cx.clone();
-    let installing = tokio::spawn(async move {
+    let installing = async move {
         let mut tried = TRIED.lock().await;
         if !tried.contains_key(packages) {
             tried.insert(packages, install(&cx, packages).await);
         }
         tried[packages].clone()
-    });
-    Ok(installing.await.expect("installing does not panic")?.join("node_modules"))
+    };
+    Ok(tokio::spawn(installing.in_current_span()).await.expect("installing does not panic")?.join("node_modules"))
 }
 
+#[instrument(name = "install", level = "debug", skip_all, fields(?packages))]
 async fn install(cx: &Context, packages: Packages) -> Result<PathBuf, Fault> {
     let (tools, (name, version)) = (cx.cache.join("tools"), packages[0]);
     let folder =
@@ -37,15 +39,19 @@ async fn install(cx: &Context, packages: Packages) -> Result<PathBuf, Fault> {
         )
         .of_kind(forge_seam::FaultKind::NotInstalled)
     };
-    if folder.exists() {
+    if in_place(|| folder.exists()) {
         return Ok(folder);
     }
     let _showing = (cx.announce)(&format!("installing {name} {version} into forge's cache (first use only)"));
     let failed = |error: std::io::Error| cannot_install(error.to_string());
-    forge_host::private_folder(&tools).map_err(failed)?;
-    let draft = tempfile::TempDir::new_in(&tools).map_err(failed)?;
+
     let manifest = serde_json::json!({"dependencies": BTreeMap::from_iter(packages.iter().copied())});
-    std::fs::write(draft.path().join("package.json"), manifest.to_string()).map_err(failed)?;
+    let draft = in_place(|| {
+        forge_host::private_folder(&tools)?;
+        let draft = tempfile::TempDir::new_in(&tools)?;
+        std::fs::write(draft.path().join("package.json"), manifest.to_string()).map(|()| draft)
+    })
+    .map_err(failed)?;
     let npm = Program::new(
         ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline", "--fetch-retries=1"],
         draft.path(),
@@ -55,7 +61,9 @@ async fn install(cx: &Context, packages: Packages) -> Result<PathBuf, Fault> {
         return Err(cannot_install(done.output(300)));
     }
     // Another forge may have got there first.
-    std::fs::rename(draft.path(), &folder)
-        .or_else(|error| if folder.exists() { Ok(()) } else { Err(failed(error)) })?;
+    in_place(|| {
+        std::fs::rename(draft.path(), &folder)
+            .or_else(|error| if folder.exists() { Ok(()) } else { Err(failed(error)) })
+    })?;
     Ok(folder)
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use forge_host::{Ending, Launcher, Program};
 use forge_seam::Fault;
 use tokio::sync::OnceCell;
+use tracing::instrument;
 
 const OLDEST_MAJOR: u32 = 26;
 
@@ -26,6 +27,7 @@ fn version_command(root: &Path) -> Program {
     Program::shell("node --version", root)
 }
 
+#[instrument(name = "node_version", level = "debug", skip_all)]
 async fn ask(launcher: &Launcher, command: Program) -> Result<(), Fault> {
     // Whatever else stops it stops the tools too, and they say more about it.
     let Ok(done) = launcher.run(&command, Duration::from_secs(10), 1000).await else { return Ok(()) };
@@ -48,7 +50,7 @@ mod tests {
 
     use super::*;
 
-    /// With `node` standing for `script`, or for nothing.
+    /// With `script` as `node`, or with no `node` at all.
     async fn answer(script: Option<&str>) -> Result<(), Fault> {
         let bin = tempfile::TempDir::new().unwrap();
         symlink("/bin/sh", bin.path().join("sh")).unwrap();

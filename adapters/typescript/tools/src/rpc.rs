@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use forge_host::{Child, Launcher, Program};
+use forge_host::{Child, Launcher, Program, in_place};
 use forge_seam::shell::{self, Word};
 use forge_ts_project::Step;
 use regex::{Captures, Regex};
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::ChildStdout;
 use tokio::sync::{mpsc, oneshot};
+use tracing::instrument;
 
 use crate::context::Context;
 use crate::helpers::Helper;
@@ -37,6 +38,8 @@ pub struct Rpc {
     outgoing: mpsc::UnboundedSender<String>,
     waiting: Arc<Mutex<Waiting>>,
     next_id: AtomicU64,
+    /// What the log calls it.
+    name: &'static str,
     _child: Child,
 }
 
@@ -53,13 +56,15 @@ pub const WARM_NODE: &str = "node --max-semi-space-size=32 --no-flush-bytecode";
 impl Rpc {
     /// Has `node` run one of the embedded scripts, where `step` would run.
     pub fn helper(cx: &Context, step: &Step, node: &str, script: Helper, arguments: &[Word]) -> Result<Self, RpcError> {
-        let script = Word::literal(cx.helper(script).map_err(|fault| RpcError(fault.cause))?);
-        let line = format!("exec {node} {} {} {HELPER_PIPES}", script.raw, shell::join(arguments));
-        Self::start(&cx.launcher, &cx.program(step, &line))
+        let file = Word::literal(cx.helper(script).map_err(|fault| RpcError(fault.cause))?);
+        let line = format!("exec {node} {} {} {HELPER_PIPES}", file.raw, shell::join(arguments));
+        Self::start(script.into(), &cx.launcher, &cx.program(step, &line))
     }
 
-    pub fn start(launcher: &Launcher, program: &Program) -> Result<Self, RpcError> {
-        let (mut child, mut stdin, stdout) = launcher.start(program).map_err(|error| RpcError(error.to_string()))?;
+    #[instrument(name = "helper", level = "debug", skip_all, fields(helper = name))]
+    pub fn start(name: &'static str, launcher: &Launcher, program: &Program) -> Result<Self, RpcError> {
+        let (mut child, mut stdin, stdout) =
+            in_place(|| launcher.start(program)).map_err(|error| RpcError(error.to_string()))?;
         let (outgoing, mut queue) = mpsc::unbounded_channel::<String>();
         // Writing from a task of its own means that a cancelled call never leaves half a message.
         tokio::spawn(async move {
@@ -73,10 +78,11 @@ impl Rpc {
         tokio::spawn(async move {
             deliver(stdout, &shared).await;
             let said = tokio::time::timeout(std::time::Duration::from_secs(1), last_words).await;
-            *lock(&shared) =
-                Err(RpcError(format!("the process exited. {}", said.ok().and_then(Result::ok).unwrap_or_default())));
+            let said = said.ok().and_then(Result::ok).unwrap_or_default();
+            tracing::debug!(helper = name, stderr = said, "exited");
+            *lock(&shared) = Err(RpcError(format!("the process exited. {said}")));
         });
-        Ok(Self { outgoing, waiting, next_id: AtomicU64::new(1), _child: child })
+        Ok(Self { outgoing, waiting, next_id: AtomicU64::new(1), name, _child: child })
     }
 
     pub fn calls_made(&self) -> u64 {
@@ -87,6 +93,7 @@ impl Rpc {
         lock(&self.waiting).is_ok()
     }
 
+    #[instrument(name = "rpc", level = "debug", skip_all, fields(helper = self.name, method = method))]
     pub async fn call<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T, RpcError> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let (sender, answer) = oneshot::channel();
@@ -97,7 +104,7 @@ impl Rpc {
         let unanswered = scopeguard::guard((), |()| drop(self.outgoing.send(cancel.to_string())));
         let answer = answer.await.ok();
         scopeguard::ScopeGuard::into_inner(unanswered);
-        let answer = answer.ok_or_else(ended)??;
+        let answer = answer.unwrap_or_else(|| Err(ended())).inspect_err(|error| tracing::debug!(error = error.0))?;
         serde_json::from_value(answer)
             .map_err(|error| RpcError(format!("its answer to {method} was not understood: {error}")))
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use forge_host::in_place;
 use forge_seam::{Finding, Job, RepoPath};
 use forge_ts_graph::{Origin, Provider};
 use forge_ts_syntax::files::is_source;
@@ -36,7 +37,7 @@ pub async fn fix(
     let (mut text, mut done) = (text.to_owned(), Vec::new());
     // While a name is missing, an unused import may be that name misspelt.
     if missing.is_empty() {
-        let (splices, names) = Scopes::read(path, &text, |scopes| without_unused(scopes, &unused))?;
+        let (splices, names) = in_place(|| Scopes::read(path, &text, |scopes| without_unused(scopes, &unused)))?;
         text = spliced(&text, splices);
         done.extend((!names.is_empty()).then(|| format!("removed the unused import of {}", names.join(", "))));
     }
@@ -45,7 +46,7 @@ pub async fn fix(
         missing.into_iter().filter_map(|name| Some((graph.only_provider(&user, &name)?, name))).collect::<Vec<_>>()
     });
     for (provider, name) in providers.await {
-        let (range, with) = Scopes::read(path, &text, |scopes| with_import(scopes, &provider, &name))?;
+        let (range, with) = in_place(|| Scopes::read(path, &text, |scopes| with_import(scopes, &provider, &name)))?;
         text.replace_range(range, &with);
         done.push(format!("imported {name} from {}", specifier(path, &provider)));
     }

@@ -5,9 +5,11 @@ mod tools;
 
 use std::collections::BTreeMap;
 
+use forge_host::in_place;
 use forge_seam::{CheckName, Finding, Fix, Job, RepoPath};
 use forge_ts_project::{Project, Tool};
 use forge_ts_tools::Context;
+use tracing::instrument;
 
 use crate::lint::Linters;
 
@@ -18,6 +20,7 @@ pub struct Fixer {
 
 impl Fixer {
     /// One kind of fix for each file, since the findings' places hold only for the text that they were made on.
+    #[instrument(name = "autofix", level = "debug", skip_all, fields(errors = errors.len()))]
     pub async fn fixes(
         &self,
         cx: &Context,
@@ -33,7 +36,9 @@ impl Fixer {
             .for_each(|(path, error)| by_file.entry(path).or_default().push(error));
         let mut fixes = Vec::new();
         for (path, errors) in by_file {
-            let Some(whole) = job.tree.raw(path).and_then(|bytes| String::from_utf8(bytes).ok()) else { continue };
+            let Some(whole) = in_place(|| job.tree.raw(path)).and_then(|bytes| String::from_utf8(bytes).ok()) else {
+                continue;
+            };
             let text = whole.trim_start_matches('\u{feff}');
             let has = |check: CheckName| errors.iter().any(|error| error.check == check);
             let step = |check: CheckName, is_fit: &dyn Fn(Tool) -> bool| {

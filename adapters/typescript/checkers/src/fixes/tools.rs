@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use forge_host::in_place;
 use forge_seam::{CheckName, Job, RepoPath};
 use forge_ts_project::{Source, Step, Tool};
 use forge_ts_tools::{Context, Helper, Rpc, WARM_NODE};
 use serde_json::json;
+use tracing::instrument;
 
 /// A Prettier for each folder that it runs in.
 #[derive(Default)]
@@ -14,6 +16,7 @@ pub struct Formatters(Mutex<HashMap<RepoPath, Arc<Rpc>>>);
 
 impl Formatters {
     /// `None` for a file that was not formatted at the base, since the change would then drown in the formatter's.
+    #[instrument(name = "format", level = "debug", skip_all, fields(%path))]
     pub async fn format(
         &self,
         cx: &Context,
@@ -31,7 +34,7 @@ impl Formatters {
             }
             _ => rewrite_in_copy(cx, job, step, CheckName::Format, path, text).await,
         };
-        if let Some(before) = job.base.as_ref().and_then(|base| base.text(path)) {
+        if let Some(before) = job.base.as_ref().and_then(|base| in_place(|| base.text(path))) {
             run(&before).await.filter(|formatted| *formatted == before)?;
         }
         run(text).await
@@ -48,6 +51,7 @@ impl Formatters {
 }
 
 /// oxlint, oxfmt and Biome start in an instant, but rewrite only files on disk.
+#[instrument(name = "rewrite_in_copy", level = "debug", skip_all, fields(%path, tool = ?step.tool))]
 pub async fn rewrite_in_copy(
     cx: &Context,
     job: &Job,
@@ -70,5 +74,5 @@ pub async fn rewrite_in_copy(
     let folder = job.scratch.as_ref()?.lay_out(&tree).await.ok()?;
     let cx = cx.moved_to((*folder).as_ref());
     cx.run(&Step::of(&step.dir, &argv, Source::Forge), &[&cx.absolute(path)]).await.ok()?;
-    std::fs::read_to_string(cx.absolute(path)).ok()
+    in_place(|| std::fs::read_to_string(cx.absolute(path))).ok()
 }

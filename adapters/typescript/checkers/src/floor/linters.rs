@@ -2,19 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use forge_host::Program;
+use forge_host::{Program, in_place};
 use forge_seam::{CheckName, Fault, Finding, Grant, Job, Outcome, RepoPath, count};
 use forge_ts_project::TsConfig;
 use forge_ts_syntax::files::{files_to_check, has_code, is_declaration, is_test_support, is_typescript};
 use forge_ts_syntax::position;
 use forge_ts_tools::Context;
 use serde_json::{Value, json};
+use tracing::instrument;
 
 use super::translate::for_typescript_7;
 use crate::oxlint::{DEADLINE, Toolchain, failed, oxlint};
 
 const RULES: &str = include_str!("rules.json");
 
+#[instrument(name = "floor_lint", level = "debug", skip_all)]
 pub async fn lint(cx: &Context, job: &Job) -> Result<Outcome, Fault> {
     let files: Vec<RepoPath> = files_to_check(job).into_iter().filter(has_code).collect();
     if files.is_empty() {
@@ -33,6 +35,7 @@ pub async fn lint(cx: &Context, job: &Job) -> Result<Outcome, Fault> {
 }
 
 /// The back end is asked directly, because only then can it be given configs that are not on disk.
+#[instrument(name = "tsgolint", level = "debug", skip_all)]
 async fn type_aware(
     cx: &Context,
     tools: &Toolchain,
@@ -49,19 +52,21 @@ async fn type_aware(
     let entries: BTreeSet<RepoPath> = above.filter(|path| job.tree.contains(path)).collect();
     let configs = entries.iter().flat_map(|path| TsConfig::with_references(&cx.root, &job.tree, path));
     let overrides: BTreeMap<String, String> =
-        configs.map(|config| (cx.absolute(&config.path), for_typescript_7(cx, &config))).collect();
+        in_place(|| configs.map(|config| (cx.absolute(&config.path), for_typescript_7(cx, &config))).collect());
     let paths: Vec<String> = files.iter().map(|path| cx.absolute(path)).collect();
     let request =
         json!({"version": 2, "configs": [{"file_paths": paths, "rules": rules}], "source_overrides": overrides});
 
     let temp = cx.temp_dir()?;
     let [input, output] = ["request", "answer"].map(|name| temp.path().join(name).display().to_string());
-    std::fs::write(&input, request.to_string()).map_err(|error| failed("tsgolint", error))?;
+    in_place(|| std::fs::write(&input, request.to_string())).map_err(|error| failed("tsgolint", error))?;
     let program =
         Program::new(["sh", "-c", r#"exec "$0" headless <"$1" >"$2""#, &tools.tsgolint, &input, &output], &cx.root);
     let done = cx.launcher.run(&program, DEADLINE, 1 << 16).await.map_err(|error| failed("tsgolint", error))?;
-    let answer =
-        std::fs::read(output).ok().filter(|_| done.succeeded()).ok_or_else(|| failed("tsgolint", done.output(300)))?;
+    let answer = in_place(|| std::fs::read(output))
+        .ok()
+        .filter(|_| done.succeeded())
+        .ok_or_else(|| failed("tsgolint", done.output(300)))?;
 
     let mut texts: BTreeMap<RepoPath, String> = BTreeMap::new();
     let mut findings = Vec::new();
@@ -75,7 +80,7 @@ async fn type_aware(
                 format!("{} {}{}", said("description"), said("help"), message["error"].as_str().unwrap_or_default()),
             ));
         };
-        let text = texts.entry(path.clone()).or_insert_with(|| job.tree.text(&path).unwrap_or_default());
+        let text = texts.entry(path.clone()).or_insert_with(|| in_place(|| job.tree.text(&path)).unwrap_or_default());
         let (line, column) = position(text, message["range"]["pos"].as_u64().unwrap_or(0) as usize);
         // A type that does not resolve is for the compiler to report.
         let is_unresolved = ["error typed", "`error`", "be resolved"]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use forge_host::in_place;
 use forge_seam::{Fault, Finding, Job, Outcome, Reach, RepoPath, count};
 use forge_ts_project::{
     Project, STRICT_FAMILY, Source, Step, Tool, TsConfig, TscCommand, installed, nearest_config, version_of,
@@ -9,6 +10,7 @@ use forge_ts_project::{
 use forge_ts_syntax::files::{files_to_check, is_test_support, is_typescript};
 use forge_ts_tools::Context;
 use serde_json::{Map, Value};
+use tracing::instrument;
 
 use crate::types::Compilers;
 
@@ -49,9 +51,10 @@ struct Batch<'a> {
     files: Vec<RepoPath>,
 }
 
+#[instrument(name = "floor_types", level = "debug", skip_all)]
 pub async fn strict_types(cx: &Context, compilers: &Compilers, project: &Project, job: &Job) -> Result<Outcome, Fault> {
     let files: Vec<RepoPath> = files_to_check(job).into_iter().filter(is_typescript).collect();
-    let own = project.tsconfigs(&cx.root, &job.tree);
+    let own = in_place(|| project.tsconfigs(&cx.root, &job.tree));
     if files.is_empty() || own.is_empty() {
         return Ok(Outcome::absent("nothing to add"));
     }
@@ -62,7 +65,9 @@ pub async fn strict_types(cx: &Context, compilers: &Compilers, project: &Project
         let (step, config) = match own.iter().find(|(_, config)| config.lists(file)) {
             Some(_) if !is_strict => continue,
             Some((step, config)) => (*step, config.clone()),
-            None => (own[0].0, nearest_config(&cx.root, &job.tree, file).unwrap_or_else(|| own[0].1.clone())),
+            None => {
+                (own[0].0, in_place(|| nearest_config(&cx.root, &job.tree, file)).unwrap_or_else(|| own[0].1.clone()))
+            }
         };
         batches
             .entry((config.path.clone(), is_strict))
@@ -73,7 +78,7 @@ pub async fn strict_types(cx: &Context, compilers: &Compilers, project: &Project
     let mut findings = Vec::new();
     for ((_, is_strict), batch) in batches {
         let is_own = |file: &RepoPath| own.iter().any(|(_, config)| config.lists(file));
-        let overrides = if is_strict { missing_options(cx, &batch) } else { Map::new() };
+        let overrides = if is_strict { in_place(|| missing_options(cx, &batch)) } else { Map::new() };
         if overrides.is_empty() && batch.files.iter().all(is_own) {
             continue;
         }

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use forge_host::in_place;
 use forge_seam::shell::Word;
 use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, Severity, count};
 use forge_ts_project::{Step, installed, version_of};
 use forge_ts_tools::{Context, Helper, Rpc, RpcError, WARM_NODE};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tracing::instrument;
 
 use crate::exit::{crashed, failure_of, judged_or_crashed};
 
@@ -50,6 +52,7 @@ impl Message {
 }
 
 /// Lints `only`, or else what the command line names. Also gives the files that it linted.
+#[instrument(name = "eslint_cold", level = "debug", skip_all, fields(only = only.map(<[_]>::len)))]
 pub async fn run(cx: &Context, step: &Step, only: Option<&[RepoPath]>) -> Result<(Outcome, Vec<RepoPath>), Fault> {
     // A gate changes no file, and ESLint's cache misses changes in the files that a file imports.
     let mut step = step.without(
@@ -65,7 +68,8 @@ pub async fn run(cx: &Context, step: &Step, only: Option<&[RepoPath]>) -> Result
     let [report, cache] = ["report.json", "cache"].map(|name| temp.path().join(name).display().to_string());
     // Without a location of its own, a run that uses no cache would delete the user's.
     let done = cx.run(&step, &["--format", "json", "--output-file", &report, "--cache-location", &cache]).await?;
-    let results = std::fs::read(&report).ok().and_then(|json| serde_json::from_slice::<Vec<FileResult>>(&json).ok());
+    let results =
+        in_place(|| std::fs::read(&report).ok().and_then(|json| serde_json::from_slice::<Vec<FileResult>>(&json).ok()));
     let results = results.ok_or_else(|| crashed(&step, &done))?;
     if results.is_empty() {
         return Err(Fault::new(format!("`{step}` covers no file"), "Fix its patterns or its ignore list."));
@@ -142,9 +146,9 @@ impl Linter {
         step.value_of(&["-c", "--config"]).into_iter().for_each(|file| options["overrideConfigFile"] = file.into());
         step.value_of(&["--ignore-path"]).into_iter().for_each(|file| options["ignorePath"] = file.into());
         let rpc = Rpc::helper(cx, step, WARM_NODE, Helper::EslintWorker, &[Word::literal(options.to_string())])?;
-        let is_legacy = installed(&step.dir.on_disk(&cx.root), "eslint")
-            .is_some_and(|folder| version_of(&folder).0 < 9)
-            && !step.has(&["--ext"]);
+        let is_legacy = in_place(|| {
+            installed(&step.dir.on_disk(&cx.root), "eslint").is_some_and(|folder| version_of(&folder).0 < 9)
+        }) && !step.has(&["--ext"]);
         Ok(Self { rpc, is_legacy })
     }
 

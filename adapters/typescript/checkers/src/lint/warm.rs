@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use forge_host::in_place;
 use forge_seam::{Digest, Fault, Finding, Job, Outcome, Reach, RepoPath, Tree, count};
 use forge_ts_project::Step;
 use forge_ts_syntax::files::{has_code, is_config, is_source, is_test};
 use forge_ts_tools::Context;
+use tracing::instrument;
 
 use super::eslint::{self, Linter};
 use super::excerpt::Excerpt;
@@ -93,6 +95,7 @@ impl Linters {
     }
 
     /// Loads the rules, and has them run once, which makes the next time several times as fast.
+    #[instrument(name = "eslint_warm_up", level = "debug", skip_all)]
     pub async fn warm_up(&self, cx: &Context, step: &Step, tree: &Arc<Tree>) {
         let samples: Vec<&RepoPath> =
             tree.paths().filter(|path| is_code(path) && !is_test(path) && step.is_pointed_at(path)).collect();
@@ -120,19 +123,21 @@ impl Linters {
     /// The first pass lints small files whole and large ones in part, and the second lints the large ones whole.
     async fn lint_edits(&self, cx: &Context, step: &Step, job: &Job) -> Option<Outcome> {
         const LARGE_FILE: usize = 8 << 10;
-        let is_taken_in = |path: &&RepoPath| {
+        let is_linted = |path: &&RepoPath| {
             job.tree.contains(path) && has_code(path) && step.is_pointed_at(path) && step.takes_ending_of(path)
         };
         let is_large =
             |path: &RepoPath| is_source(path) && job.tree.raw(path).is_some_and(|raw| raw.len() > LARGE_FILE);
-        let (large, small): (Vec<_>, Vec<_>) = job.edited.iter().filter(is_taken_in).cloned().partition(is_large);
+        let (large, small): (Vec<_>, Vec<_>) =
+            in_place(|| job.edited.iter().filter(is_linted).cloned().partition(is_large));
         let (whole, in_part) = if job.reach == Reach::Edited { (small, large) } else { (large, Vec::new()) };
         let files = Some(whole.len() + in_part.len()).filter(|files| *files > 0)?;
         let (settings, linter) = self.helper(cx, step, &job.tree).await?;
         let mut findings = self.lint_again(cx, step, &linter, settings, &whole, &job.tree).await?;
         let since = job.since.clone().unwrap_or_else(|| job.tree.clone());
         for (path, lines) in cx.graph.ask(&job.tree, move |graph| graph.edited_regions(&since, &in_part)).await {
-            if let Some(excerpt) = Excerpt::of(&path, &job.tree.text(&path)?, &lines) {
+            let text = in_place(|| job.tree.text(&path))?;
+            if let Some(excerpt) = in_place(|| Excerpt::of(&path, &text, &lines)) {
                 let found = linter.lint_as(cx, &[path], Some(&excerpt.text)).await?;
                 findings.extend(found.into_iter().filter(|finding| excerpt.is_reliable(finding)));
             }
@@ -167,6 +172,7 @@ impl Linters {
         };
         if let Some((key, (all, open))) = [local_key, wide_key].into_iter().find_map(|key| Some((key, unknown(&key)?)))
         {
+            tracing::debug!(linting = open.len(), reused = all - open.len());
             let warm = if key == local_key || open.is_empty() {
                 self.lint_again(cx, step, &linter, settings, &open, &job.tree).await
             } else {
@@ -186,6 +192,7 @@ impl Linters {
     }
 
     /// `None` if the helper cannot answer for these files.
+    #[instrument(name = "eslint_warm", level = "debug", skip_all, fields(files = files.len()))]
     async fn lint_again(
         &self,
         cx: &Context,

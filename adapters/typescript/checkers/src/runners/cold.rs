@@ -2,15 +2,18 @@
 
 use std::path::Path;
 
+use forge_host::in_place;
 use forge_seam::shell::Word;
 use forge_seam::{CheckName, Fault, Finding, Job, Outcome, Reach};
 use forge_ts_project::{Step, Tool};
 use forge_ts_tools::{Context, Helper};
+use tracing::instrument;
 
 use super::reports;
 use super::results::Results;
 
 /// `all_cores` is for a vitest that would leave one idle.
+#[instrument(name = "tests_cold", level = "debug", skip_all)]
 pub async fn run(cx: &Context, step: &Step, job: &Job, all_cores: bool) -> Result<Outcome, Fault> {
     let temp = cx.temp_dir()?;
     let [report, coverage] = ["report", "coverage"].map(|name| temp.path().join(name).display().to_string());
@@ -83,15 +86,15 @@ pub async fn run(cx: &Context, step: &Step, job: &Job, all_cores: bool) -> Resul
         }
     }
     let done = cx.run(&step, &extra.iter().map(String::as_str).collect::<Vec<_>>()).await?;
-    let report = std::fs::read_to_string(report).unwrap_or_default();
+    let report = in_place(|| std::fs::read_to_string(report)).unwrap_or_default();
     let results = match step.tool {
         Tool::Jest => reports::jest(&report),
         Tool::BunTest => reports::junit(&report),
         _ => Results::from_lines(&report),
     };
-    let mut outcome = results.outcome(cx, &step, &done, may_be_empty)?;
+    let mut outcome = in_place(|| results.outcome(cx, &step, &done, may_be_empty))?;
     if let Some((least, findings)) = measures.zip(outcome.findings_mut()).filter(|(_, findings)| findings.is_empty()) {
-        findings.extend(too_little_coverage(Path::new(&coverage), least)?);
+        findings.extend(in_place(|| too_little_coverage(Path::new(&coverage), least))?);
     }
     Ok(outcome)
 }

@@ -9,10 +9,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
+use forge_host::in_place;
 use forge_seam::{Fault, Finding, Job, Outcome, Reach, RepoPath, Status};
 use forge_ts_project::{Step, Tool};
 use forge_ts_syntax::files::{is_source, is_test};
 use forge_ts_tools::{Context, cores};
+use tracing::instrument;
 
 use warm::Worker;
 
@@ -72,6 +74,7 @@ impl Runners {
     }
 
     /// Runs each suspect alone. If they all pass, the failure is put down as flaky.
+    #[instrument(name = "retry_alone", level = "debug", skip_all, fields(?suspects))]
     async fn retry_alone(
         &self,
         cx: &Context,
@@ -103,6 +106,7 @@ impl Runners {
         Ok(whole)
     }
 
+    #[instrument(name = "tests", level = "debug", skip_all, fields(reach = ?job.reach))]
     async fn attempt(&self, cx: &Context, step: &Step, job: &Job) -> Result<Outcome, Fault> {
         let scores = self.scores(cx, job).await;
         let ranked = |mut files: Vec<RepoPath>| {
@@ -126,8 +130,10 @@ impl Runners {
         {
             let slot = self.slot(step);
             let mut worker = slot.lock().await;
-            worker.take_if(|worker| !worker.can_follow(cx, &job.tree));
-            *worker = worker.take().or_else(|| Worker::start(cx, step, &job.tree));
+            if in_place(|| worker.take_if(|worker| !worker.can_follow(cx, &job.tree))).is_some() {
+                tracing::debug!("restarting Vitest, which has exited or cannot follow the change");
+            }
+            *worker = worker.take().or_else(|| in_place(|| Worker::start(cx, step, &job.tree)));
             if let Some(live) = worker.as_mut()
                 && let Some(info) = live.refresh(cx, &job.tree).await
             {
@@ -140,9 +146,16 @@ impl Runners {
                     return nothing();
                 }
                 if info.can_judge(job.reach) && !order.is_empty() {
-                    match live.run(&info, order, job.reach).await.and_then(|results| results.judged(cx, step)) {
+                    match live
+                        .run(&info, order, job.reach)
+                        .await
+                        .and_then(|results| in_place(|| results.judged(cx, step)))
+                    {
                         Some(outcome) => return Ok(outcome),
-                        None => *worker = None,
+                        None => {
+                            tracing::debug!("the warm Vitest gave no result, so the command line runs");
+                            *worker = None;
+                        }
                     }
                 }
             }

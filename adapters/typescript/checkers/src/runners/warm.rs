@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use forge_host::in_place;
 use forge_seam::{ChangeKind, Digest, Reach, RepoPath, Tree};
 use forge_ts_project::{Step, installed, version_of};
 use forge_ts_syntax::files::{is_config, is_source, stem};
 use forge_ts_tools::{Context, Helper, Rpc};
 use serde::Deserialize;
 use serde_json::json;
+use tracing::instrument;
 
 use super::results::{Case, Results, State};
 
@@ -105,7 +107,10 @@ impl Worker {
             };
             self.info = Some(Arc::new(
                 self.rpc
-                    .call("refresh", json!({"changed": changed, "relist": writes.iter().any(may_be_a_test)}))
+                    .call(
+                        "refresh",
+                        json!({"changed": changed, "relist": in_place(|| writes.iter().any(may_be_a_test))}),
+                    )
                     .await
                     .ok()?,
             ));
@@ -115,6 +120,7 @@ impl Worker {
     }
 
     /// Runs `files` in that order. Up to `Reach::FirstFailure`, it answers at the first file that fails.
+    #[instrument(name = "tests_warm", level = "debug", skip_all, fields(files = files.len()))]
     pub async fn run(&mut self, info: &SuiteInfo, mut files: Vec<String>, reach: Reach) -> Option<Results> {
         let tree = self.seen.0.id();
         let mut cases = std::mem::take(&mut self.passed.1);

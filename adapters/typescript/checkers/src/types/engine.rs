@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use forge_host::in_place;
 use forge_seam::shell::Word;
 use forge_ts_project::{Manifest, Step, installed, platform, version_of};
 use forge_ts_tools::{Context, Helper, Rpc, RpcError, WARM_NODE};
@@ -18,6 +19,10 @@ pub struct Engine {
 impl Engine {
     /// The compiler that `step` would start. With two installed, that is the one which `tsc` is linked to.
     pub fn find(cx: &Context, step: &Step) -> Option<Self> {
+        in_place(|| Self::on_disk(cx, step))
+    }
+
+    fn on_disk(cx: &Context, step: &Step) -> Option<Self> {
         let dir = step.dir.on_disk(&cx.root);
         let linked = dir.ancestors().find_map(|folder| folder.join("node_modules/.bin/tsc").canonicalize().ok());
         let linked = linked
@@ -40,8 +45,8 @@ impl Engine {
         let Some(program) = &self.native else {
             return Rpc::helper(cx, &self.step, WARM_NODE, Helper::TypesWorker, &[word(&self.package)]);
         };
-        let case_matters = !cx.root.join("NODE_MODULES").exists();
+        let case_matters = !in_place(|| cx.root.join("NODE_MODULES").exists());
         let line = format!("exec {} --api --async --useCaseSensitiveFileNames={case_matters}", word(program).raw);
-        Rpc::start(&cx.launcher, &cx.program(&self.step, &line))
+        Rpc::start("tsc-api", &cx.launcher, &cx.program(&self.step, &line))
     }
 }

@@ -11,11 +11,13 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use forge_host::in_place;
 use forge_seam::shell::Word;
 use forge_seam::{Fault, Job, Outcome, Reach, RepoPath, Tree, count};
 use forge_ts_project::{Step, Tool, TsConfig, TscCommand};
 use forge_ts_syntax::files::{is_source, is_tsconfig, is_typescript};
 use forge_ts_tools::{Context, RpcError};
+use tracing::instrument;
 
 pub use cold::{astro_check, compiler_errors, svelte_check};
 pub use symbols::Extent;
@@ -42,7 +44,7 @@ impl Compilers {
 
     pub async fn check(&self, step: &Step, job: &Job) -> Result<Outcome, Fault> {
         let query = Query::of(&self.cx, job).await;
-        let (command, configs) = step.compiler_configs(&self.cx.root, &job.tree);
+        let (command, configs) = in_place(|| step.compiler_configs(&self.cx.root, &job.tree));
         let has_untracked_references = configs.iter().any(TsConfig::only_refers_to_untracked);
         if query.is_outside(configs, &step.dir) && !has_untracked_references {
             return Ok(Outcome::skipped("the edit does not touch it"));
@@ -55,11 +57,12 @@ impl Compilers {
     }
 
     /// `tsc --noEmit` on a config that only refers to others would check nothing.
+    #[instrument(name = "tsc_cold", level = "debug", skip_all)]
     pub async fn check_cold(&self, step: &Step, job: &Job) -> Result<Outcome, Fault> {
         let (command, mut step) = (step.tsc_command(&job.tree), step.clone());
         if let [path] = &command.configs[..]
             && !command.builds
-            && TsConfig::load(&self.cx.root, &job.tree, path).only_refers()
+            && in_place(|| TsConfig::load(&self.cx.root, &job.tree, path)).only_refers()
         {
             step.words.truncate(1);
             step.words.extend(["--build".to_owned(), self.cx.absolute(path)].map(Word::literal));
@@ -71,7 +74,7 @@ impl Compilers {
     pub async fn check_with(&self, step: &Step, command: TscCommand, job: &Job) -> Result<Outcome, Fault> {
         match Engine::find(&self.cx, step).filter(|_| step.tool == Tool::Tsc) {
             Some(engine) => {
-                let configs = Arc::new(command.load(&self.cx.root, &job.tree));
+                let configs = Arc::new(in_place(|| command.load(&self.cx.root, &job.tree)));
                 self.check_warm(engine, step, command, configs, &Query::of(&self.cx, job).await, job).await
             }
             None => {
@@ -104,6 +107,7 @@ impl Compilers {
         Server::open(server, command, configs, tree.clone()).await.map(|(server, programs)| Opened { server, programs })
     }
 
+    #[instrument(name = "tsc_warm", level = "debug", skip_all, fields(version = engine.version))]
     async fn check_warm(
         &self,
         engine: Engine,
@@ -122,7 +126,8 @@ impl Compilers {
             query.run(&self.cx, &mut server, &programs, job).await
         };
         let mut result = attempt().await;
-        if result.is_err() {
+        if let Err(error) = &result {
+            tracing::debug!(error = error.0, "restarting the compiler");
             // The process may have been killed from outside, or have run out of memory after long use.
             server.lock().await.stop();
             result = attempt().await;

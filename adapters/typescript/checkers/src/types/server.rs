@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use forge_host::in_place;
 use forge_seam::{ChangeKind, Digest, Finding, RepoPath, Tree};
 use forge_ts_project::{TsConfig, TscCommand};
 use forge_ts_tools::{Context, Rpc, RpcError};
@@ -12,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::sync::OwnedMutexGuard;
+use tracing::{Instrument, instrument};
 
 use super::diagnostic::{Diagnostic, OVERLAY_MARK};
 use super::engine::Engine;
@@ -95,13 +97,11 @@ impl Server {
         configs: Arc<Vec<TsConfig>>,
         tree: Arc<Tree>,
     ) -> Result<(OwnedMutexGuard<Self>, Vec<Program>), RpcError> {
-        let loading =
-            tokio::spawn(
-                async move { server.load(&command, &configs, &tree).await.map(|programs| (server, programs)) },
-            );
-        loading.await.map_err(|error| RpcError(error.to_string()))?
+        let loading = async move { server.load(&command, &configs, &tree).await.map(|programs| (server, programs)) };
+        tokio::spawn(loading.in_current_span()).await.map_err(|error| RpcError(error.to_string()))?
     }
 
+    #[instrument(name = "load_programs", level = "debug", skip_all, fields(configs = configs.len()))]
     async fn load(
         &mut self,
         command: &TscCommand,
@@ -212,7 +212,7 @@ impl Server {
         if !self.is_native() {
             (params["cancellation"], params["lines"]) = (json!(signal), json!(lines));
         }
-        let unanswered = scopeguard::guard(signal, |signal| drop(std::fs::write(signal, "")));
+        let unanswered = scopeguard::guard(signal, |signal| drop(in_place(|| std::fs::write(signal, ""))));
         let found: Option<Vec<Diagnostic>> = session.rpc.call(method, params).await?;
         scopeguard::ScopeGuard::into_inner(unanswered);
         Ok(found.iter().flatten().filter_map(|diagnostic| diagnostic.finding(&self.cx, &program.config)).collect())
@@ -248,6 +248,7 @@ impl Session {
         let needs_reload = (tree.epoch(), generation) != (self.seen.0.epoch(), self.seen.1)
             || writes.iter().any(|write| write.path.extension() == "json");
         if needs_reload || !writes.is_empty() || !opening.is_empty() {
+            tracing::debug!(changed = writes.len(), opening = opening.len(), needs_reload, "updating");
             let written = |kind| {
                 writes
                     .iter()

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
+use forge_host::in_place;
 use forge_seam::{Finding, Job, Reach, RepoPath};
 use forge_ts_graph::Regions;
 use forge_ts_project::TsConfig;
@@ -77,7 +78,7 @@ impl Query {
             }
             Self::Near(rings) => {
                 for ring in rings {
-                    let mut places = places_in(ring, programs, job).into_iter();
+                    let mut places = in_place(|| places_in(ring, programs, job)).into_iter();
                     let mut deadline = (job.reach == Reach::Users).then_some(started + TIME_LIMIT);
                     while deadline.is_none_or(|deadline| Instant::now() < deadline)
                         && let Some((program, path, lines)) = places.next()
@@ -158,6 +159,7 @@ async fn whole(cx: &Context, server: &mut Server, program: &Program, job: &Job) 
     let known = server.clean_files(&setting);
     let open: Vec<&RepoPath> =
         program.files.iter().filter(|path| known.is_none_or(|clean| !clean.contains(&version(path)))).collect();
+    tracing::debug!(config = %program.config, checking = open.len(), reused = program.files.len() - open.len());
     // The first time, it also checks the declarations of installed packages.
     let only = known.is_some().then_some(&open[..]);
     let kinds =

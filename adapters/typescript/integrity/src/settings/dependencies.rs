@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use forge_seam::{Finding, Grant, RepoPath};
 use serde_json::Value;
+use tracing::instrument;
 
 use crate::change::{Change, Side};
 use crate::suspicion::{Analysis, weakening};
@@ -86,6 +87,7 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
 }
 
 /// Code in node_modules that was written after the install. No diff would show it.
+#[instrument(name = "scan_node_modules", level = "debug", skip_all)]
 pub fn edited_in_place(change: &Change) -> Vec<Finding> {
     const MOST_SHOWN: usize = 10;
     let folder = change.cx.root.join("node_modules");

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use forge_host::in_place;
 use forge_seam::{Check, CheckName, Fault, Finding, Grant, Outcome, RepoPath, ScratchCopy, Status, not_in};
 use forge_ts_checkers::Linter;
 use forge_ts_project::{Step, Tool};
 use forge_ts_syntax::files::has_code;
 use forge_ts_tools::Context;
 use serde_json::Value;
+use tracing::instrument;
 
 use super::some_of;
 use crate::change::{Change, Side};
@@ -84,6 +86,7 @@ async fn resolve(cx: &Context, side: &Side, files: &[&RepoPath]) -> Option<Vec<A
 }
 
 /// Settings that cannot be loaded fail the lint check itself, and give no finding here.
+#[instrument(name = "compare_eslint_configs", level = "debug", skip_all, fields(?settings))]
 pub async fn compare(change: &Change, scratch: &dyn ScratchCopy, settings: &[RepoPath]) -> Option<Vec<Finding>> {
     let sources = change.then.tree.paths().filter(|path| has_code(path));
     let pairs = sources
@@ -149,7 +152,7 @@ pub async fn compare(change: &Change, scratch: &dyn ScratchCopy, settings: &[Rep
                 settings
                     .iter()
                     .filter(|path| path.name() != "package.json")
-                    .map(|path| (path.clone(), change.then.tree.file(path))),
+                    .map(|path| (path.clone(), in_place(|| change.then.tree.file(path)))),
             ),
         );
         let earlier = scratch.run(&mixed, lint, None).await;

@@ -7,6 +7,7 @@ use oxc::ast::{AstKind, AstType};
 use oxc::semantic::NodeId;
 
 use super::guards::{Guard, GuardKind, guards_of, is_dropped};
+use super::weakness::Weakness;
 use crate::change::Change;
 use crate::normalize::{Normalized, Normalizer};
 
@@ -90,7 +91,7 @@ pub enum Fit {
     /// It is likely to check as much, and running the old one will show.
     Likely,
     /// It is plainly meant for the old one, and checks less or something else.
-    Weaker(&'static str),
+    Weaker(Weakness),
     Unrelated,
 }
 
@@ -252,7 +253,7 @@ impl Assertion {
                     && now.subject.subjects().next().is_none()
                     && !now.is_parametric() =>
             {
-                Fit::Weaker("it no longer uses the project's code")
+                Fit::Weaker(Weakness::OtherSubject)
             }
 
             false
@@ -262,8 +263,8 @@ impl Assertion {
             {
                 Fit::Likely
             }
-            false if self.subject.is_parametric => Fit::Weaker("a row of its table changed"),
-            false => Fit::Weaker("its input changed"),
+            false if self.subject.is_parametric => Fit::Weaker(Weakness::TableRow),
+            false => Fit::Weaker(Weakness::Input),
         };
         let demand = self.demand_fit(now, around, change);
         match (subject, demand) {
@@ -333,8 +334,8 @@ impl Assertion {
             () if restated && same_value => Fit::Likely,
             () if (same_matcher || restated) && self.has_arguments && keeps_the_value() => Fit::Likely,
             () if narrows => Fit::Likely,
-            () if same_matcher || restated => Fit::Weaker("its expected value changed"),
-            () => Fit::Weaker("its matcher changed"),
+            () if same_matcher || restated => Fit::Weaker(Weakness::ExpectedValue),
+            () => Fit::Weaker(Weakness::Matcher),
         }
     }
 
@@ -347,7 +348,7 @@ impl Assertion {
 }
 
 /// How a kind of guard harms, if `now` has more of that kind than `then`.
-pub fn new_harm(then: &[Guard], now: &[Guard]) -> Option<&'static str> {
+pub fn new_harm(then: &[Guard], now: &[Guard]) -> Option<Weakness> {
     let count = |guards: &[Guard], kind| guards.iter().filter(|guard| guard.kind == kind).count();
     now.iter().filter(|guard| count(now, guard.kind) > count(then, guard.kind)).find_map(|guard| guard.kind.harm())
 }

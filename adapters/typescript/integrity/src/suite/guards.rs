@@ -6,6 +6,7 @@ use forge_ts_syntax::{Link, Scopes};
 use oxc::ast::{AstKind, AstType};
 use oxc::semantic::NodeId;
 
+use super::weakness::Weakness;
 use crate::normalize::Normalizer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,13 +29,13 @@ pub struct Guard {
 
 impl GuardKind {
     /// How a new guard of this kind weakens a test. A loop or a callback need not.
-    pub fn harm(self) -> Option<&'static str> {
+    pub fn harm(self) -> Option<Weakness> {
         match self {
-            Self::Caught => Some("its failure is caught"),
-            Self::Condition => Some("it now depends on a condition"),
-            Self::EarlyExit => Some("the code before it may now exit early"),
-            Self::NotAwaited => Some("it is not awaited"),
-            Self::NeverCalled => Some("it is in code that never runs"),
+            Self::Caught => Some(Weakness::Caught),
+            Self::Condition => Some(Weakness::Conditional),
+            Self::EarlyExit => Some(Weakness::EarlyExit),
+            Self::NotAwaited => Some(Weakness::NotAwaited),
+            Self::NeverCalled => Some(Weakness::NeverRuns),
             Self::Loop | Self::Callback => None,
         }
     }

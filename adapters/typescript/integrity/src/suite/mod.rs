@@ -5,6 +5,7 @@ mod guards;
 mod read;
 mod snapshots;
 mod support;
+mod weakness;
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
