@@ -4,11 +4,13 @@ mod repo;
 mod sdks;
 mod server;
 mod tmux;
+mod tools;
 
 pub use repo::*;
 pub use sdks::*;
 pub use server::*;
 pub use tmux::*;
+pub use tools::*;
 
 use std::time::{Duration, Instant};
 

@@ -1,4 +1,4 @@
-//! A scratch copy of the demo project, with real dependencies.
+//! A scratch copy of a small project, with real dependencies.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -8,11 +8,11 @@ use forge_seam::Digest;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::Server;
+use super::{NODE_TYPES_22, Server, USUAL_TOOLS, VITEST_4};
 
 pub const FORGE: &str = env!("CARGO_BIN_EXE_forge");
 pub const KEY: &str = "sk-test-4f9a2c7e1b5d8036";
-const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/demo/project");
+const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/support/project");
 
 /// A file, some text in it, and what takes that text's place.
 pub type Swap = (&'static str, &'static str, &'static str);
@@ -26,17 +26,18 @@ pub struct Repo {
 }
 
 impl Repo {
-    /// The demo project, green, installed and committed.
+    /// The tests' project, green, installed and committed.
     pub fn new() -> Self {
         Self::bare().with_demo_files().install().commit()
     }
 
     /// The same with another compiler, and no linter.
     pub fn with_typescript(version: &str) -> Self {
-        let tools = json!({"typescript": version, "vitest": "4.1.10", "@types/node": "22.19.1"});
-        let repo = Self::bare()
-            .with_demo_files()
-            .manifest(json!({"devDependencies": tools, "scripts": {"test": "vitest run"}}));
+        let repo = Self::bare().with_demo_files().manifest(json!({"scripts": {"test": "vitest run"}})).pinning(&[
+            ("typescript", version),
+            VITEST_4,
+            NODE_TYPES_22,
+        ]);
         repo.sh("rm eslint.config.js").install().commit()
     }
 
@@ -56,7 +57,14 @@ impl Repo {
     }
 
     pub fn with_demo_files(self) -> Self {
-        self.sh(&format!("cp -R '{PROJECT}/.' ."))
+        self.sh(&format!("cp -R '{PROJECT}/.' .")).pinning(USUAL_TOOLS)
+    }
+
+    /// Makes these the only devDependencies in package.json.
+    pub fn pinning(self, tools: &[(&str, &str)]) -> Self {
+        let mut manifest: Value = serde_json::from_str(&self.read("package.json")).unwrap();
+        manifest["devDependencies"] = tools.iter().copied().collect();
+        self.manifest(manifest)
     }
 
     /// Writes a package.json with these fields.
@@ -173,11 +181,14 @@ impl Repo {
 
     /// The command lines of the processes that work in this repo.
     pub fn processes(&self) -> Vec<String> {
-        let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-        let here =
-            all.filter(|process| fs::read_link(process.join("cwd")).is_ok_and(|cwd| cwd.starts_with(&self.root)));
-        here.filter_map(|process| Some(fs::read_to_string(process.join("cmdline")).ok()?.replace('\0', " "))).collect()
+        processes_in(&self.root)
     }
+}
+
+pub fn processes_in(root: &Path) -> Vec<String> {
+    let all = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+    let here = all.filter(|process| fs::read_link(process.join("cwd")).is_ok_and(|cwd| cwd.starts_with(root)));
+    here.filter_map(|process| Some(fs::read_to_string(process.join("cmdline")).ok()?.replace('\0', " "))).collect()
 }
 
 /// Outside the checkout, whose own packages Node would otherwise find.
