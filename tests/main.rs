@@ -30,4 +30,5 @@ mod steering;
 mod stored;
 mod support;
 mod terminal;
+mod versions;
 mod warm;
