@@ -13,8 +13,8 @@ files:
     {
       "compilerOptions": {
         "strict": false,
-        "target": "es2023",
-        "lib": ["es2023"],
+        "target": "es2025",
+        "lib": ["es2025"],
         "module": "esnext",
         "moduleResolution": "bundler",
         "types": ["node"],
@@ -99,8 +99,8 @@ solution:
     {
       "compilerOptions": {
         "strict": true,
-        "target": "es2023",
-        "lib": ["es2023"],
+        "target": "es2025",
+        "lib": ["es2025"],
         "module": "esnext",
         "moduleResolution": "bundler",
         "types": ["node"],

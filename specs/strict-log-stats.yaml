@@ -14,8 +14,8 @@ files:
     {
       "compilerOptions": {
         "strict": false,
-        "target": "es2023",
-        "lib": ["es2023"],
+        "target": "es2025",
+        "lib": ["es2025"],
         "module": "esnext",
         "moduleResolution": "bundler",
         "types": ["node"],
@@ -144,8 +144,8 @@ solution:
       "compilerOptions": {
         "strict": true,
         "noUncheckedIndexedAccess": true,
-        "target": "es2023",
-        "lib": ["es2023"],
+        "target": "es2025",
+        "lib": ["es2025"],
         "module": "esnext",
         "moduleResolution": "bundler",
         "types": ["node"],
