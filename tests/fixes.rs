@@ -73,10 +73,12 @@ fn gate_fix_mends_only_changed_files_with_oxlint_and_biome_and_keeps_a_byte_orde
 
 #[test]
 fn oxfmt_in_a_lint_script_formats_without_the_model() {
-    let tools = json!({"oxlint": "1.100.0", "oxfmt": "0.43.0"});
-    let repo = Repo::with_tools(tools, json!({"lint": "oxlint src && oxfmt --check src"}));
-    let repo = repo.write("src/a.js", "export const a = 1;\n").commit().write("src/a.js", "export const a =   2\n");
-    assert_eq!(repo.gate(&[]).exits(1).errors(), ["oxfmt src/a.js:null"]);
-    repo.gate(&["--fix"]).exits(0);
-    assert_eq!(repo.read("src/a.js"), "export const a = 2;\n");
+    for version in ["0.43.0", "0.85.0"] {
+        let tools = json!({"oxlint": "1.100.0", "oxfmt": version});
+        let repo = Repo::with_tools(tools, json!({"lint": "oxlint src && oxfmt --check src"}));
+        let repo = repo.write("src/a.js", "export const a = 1;\n").commit().write("src/a.js", "export const a =   2\n");
+        assert_eq!(repo.gate(&[]).exits(1).errors(), ["oxfmt src/a.js:null"]);
+        repo.gate(&["--fix"]).exits(0);
+        assert_eq!(repo.read("src/a.js"), "export const a = 2;\n");
+    }
 }

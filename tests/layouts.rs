@@ -84,35 +84,43 @@ fn other_linters_and_formatters_check_and_never_write() {
 }
 
 #[test]
-fn components_are_checked_by_their_own_checkers() {
+fn vue_components_are_checked_by_vue_tsc() {
     let script = "<script setup lang=\"ts\">\nconst n: number = 1;\n</script>\n<template>{{ n }}</template>\n";
-    let vue = Repo::with_tools(json!({"typescript": "5.9.3", "vue": "3.5.22", "vue-tsc": "3.1.0"}), json!({}));
-    green_then(
-        vue.write("tsconfig.json", STRICT).write("A.vue", script),
-        &[("A.vue", "= 1", "= \"1\"")],
-        &["TS2322 A.vue:2"],
-    );
+    for tools in [
+        json!({"typescript": "5.9.3", "vue": "3.5.22", "vue-tsc": "3.1.0"}),
+        json!({"typescript": "6.0.3", "vue": "3.5.49", "vue-tsc": "3.4.6"}),
+    ] {
+        let repo = Repo::with_tools(tools, json!({})).write("tsconfig.json", STRICT).write("A.vue", script);
+        green_then(repo, &[("A.vue", "= 1", "= \"1\"")], &["TS2322 A.vue:2"]);
+    }
+}
 
-    let svelte = Repo::with_tools(
+#[test]
+fn svelte_components_are_checked_by_svelte_check() {
+    for tools in [
         json!({"typescript": "5.9.3", "svelte": "5.64.0", "svelte-check": "4.8.2"}),
-        json!({"check": "svelte-check --tsconfig ./tsconfig.json"}),
-    );
-    let svelte = svelte
-        .write("tsconfig.json", STRICT)
-        .write("a.ts", "export {};\n")
-        .write("A.svelte", "<script lang=\"ts\">\nconst n: number = 1;\n</script>\n{n}\n");
-    green_then(svelte, &[("A.svelte", "= 1", "= \"1\"")], &["TS2322 A.svelte:2"]);
+        json!({"typescript": "7.1.2", "svelte": "5.65.0", "svelte-check": "4.8.2"}),
+    ] {
+        let repo = Repo::with_tools(tools, json!({"check": "svelte-check --tsconfig ./tsconfig.json"}))
+            .write("tsconfig.json", STRICT)
+            .write("a.ts", "export {};\n")
+            .write("A.svelte", "<script lang=\"ts\">\nconst n: number = 1;\n</script>\n{n}\n");
+        green_then(repo, &[("A.svelte", "= 1", "= \"1\"")], &["TS2322 A.svelte:2"]);
+    }
 }
 
 #[test]
 fn astro_generates_its_types_first() {
-    let tools = json!({"typescript": "5.9.3", "astro": "5.14.1", "@astrojs/check": "0.9.4"});
-    let repo = Repo::with_tools(tools, json!({"check": "ASTRO_TELEMETRY_DISABLED=1 astro check"}))
-        .write(".gitignore", "node_modules\n.astro\n");
-    let repo = repo
-        .write("tsconfig.json", r#"{"extends": "astro/tsconfigs/strict"}"#)
-        .write("src/pages/a.astro", "---\nconst n: number = 1;\n---\n{n}\n");
-    green_then(repo, &[("src/pages/a.astro", "= 1", "= \"1\"")], &["TS2322 src/pages/a.astro:2"]);
+    for tools in [
+        json!({"typescript": "5.9.3", "astro": "5.14.1", "@astrojs/check": "0.9.4"}),
+        json!({"typescript": "6.0.3", "astro": "7.5.8", "@astrojs/check": "0.9.12"}),
+    ] {
+        let repo = Repo::with_tools(tools, json!({"check": "ASTRO_TELEMETRY_DISABLED=1 astro check"}))
+            .write(".gitignore", "node_modules\n.astro\n")
+            .write("tsconfig.json", r#"{"extends": "astro/tsconfigs/strict"}"#)
+            .write("src/pages/a.astro", "---\nconst n: number = 1;\n---\n{n}\n");
+        green_then(repo, &[("src/pages/a.astro", "= 1", "= \"1\"")], &["TS2322 src/pages/a.astro:2"]);
+    }
 }
 
 /// `app` uses `lib`, and only `app` breaks when `lib` changes its signature.

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -10,10 +10,10 @@ use crate::support::*;
 const BLIND_SORT: Swap = ("src/invoice.ts", "theirs.reduce(", "theirs.toSorted().reduce(");
 const SORT_RULE: &str = "require-array-sort-compare";
 
-const TYPES_WORKER: &str = "types-worker.mjs";
+const TYPES_WORKER: &str = "types-worker";
 const NATIVE_COMPILER: &str = "tsc --api";
-const ESLINT_WORKER: &str = "eslint-worker.mjs";
-const VITEST_WORKER: &str = "vitest-worker.mjs";
+const ESLINT_WORKER: &str = "eslint-worker";
+const VITEST_WORKER: &str = "vitest-worker";
 
 /// A fault, and the code, file and line of its one finding.
 struct Fault(Swap, String, &'static str, u32);
@@ -53,9 +53,8 @@ fn in_a_cold_gate(repo: Repo, faults: &[Fault]) {
     let green = repo.gate(&[]).exits(0).json();
     assert_eq!(green["findings"], json!([]));
     for name in ["types", "lint", "tests"] {
-        let passed = |check: &serde_json::Value| {
-            check["name"] == name && check["origin"] == "project" && check["status"] == "passed"
-        };
+        let passed =
+            |check: &Value| check["name"] == name && check["origin"] == "project" && check["status"] == "passed";
         assert!(green["checks"].as_array().unwrap().iter().any(passed), "{name} in {green}");
     }
     // Committed, so that the findings are those of the project's own tools and not of forge's additions.
@@ -124,4 +123,19 @@ fn typescript_7_beside_the_6_that_eslint_loads() {
     let both = [("@typescript/native", compiler.as_str()), TYPESCRIPT_6_AS_A_LIBRARY];
     let project = with_eslint(&[&both[..], &[ESLINT_10, TYPESCRIPT_ESLINT, VITEST_5, NODE_TYPES_26]].concat());
     check(project, &[NATIVE_COMPILER, ESLINT_WORKER, VITEST_WORKER]);
+}
+
+#[test]
+fn what_forge_ships_needs_node_26_and_has_the_newest_tools() {
+    let checkout = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
+    let list = "ls adapters/*/template/package.json specs/bases/*/package.json crates/cli/demo/project/package.json";
+    for path in shell(checkout, list).lines() {
+        let manifest: Value = serde_json::from_slice(&std::fs::read(checkout.join(path)).unwrap()).unwrap();
+        assert_eq!(manifest["engines"]["node"], ">=26", "{path}");
+        for (name, newest) in [TYPESCRIPT_7, OXLINT, TSGOLINT, VITEST_5, NODE_TYPES_26] {
+            if let Some(pinned) = manifest["devDependencies"].get(name) {
+                assert_eq!(pinned, newest, "{name} in {path}");
+            }
+        }
+    }
 }

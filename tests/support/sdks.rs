@@ -9,12 +9,12 @@ pub struct Sdks(Repo);
 impl Sdks {
     pub fn new() -> Self {
         let packages = json!({
-            "@agentclientprotocol/sdk": "2.14.0",
+            "@agentclientprotocol/sdk": "2.16.0",
             "@modelcontextprotocol/client": "2.6.0",
-            "@modelcontextprotocol/node": "2.1.2",
+            "@modelcontextprotocol/node": "2.1.3",
             "@modelcontextprotocol/server": "2.6.0",
             "playwright-core": "1.66.1",
-            "zod": "4.6.7",
+            "zod": "4.7.3",
         });
         Self(
             Repo::with_tools(packages, json!({}))

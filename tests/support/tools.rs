@@ -16,6 +16,7 @@ pub const ESLINT_9: Pin = ("eslint", "9.39.5");
 pub const ESLINT_10: Pin = ("eslint", "10.17.0");
 /// It accepts TypeScript below 6.1 only.
 pub const TYPESCRIPT_ESLINT: Pin = ("typescript-eslint", "8.80.0");
+/// Move these two together: each oxlint names the oldest tsgolint that it accepts.
 pub const OXLINT: Pin = ("oxlint", "1.100.0");
 pub const TSGOLINT: Pin = ("oxlint-tsgolint", "7.1.2000");
 

@@ -15,8 +15,8 @@ pub(super) fn measure(bench: &Bench) -> Result<()> {
     let zod = repos::with_stryker(&bench.folder, &repos::zod(&bench.folder, COMPILERS[0])?)?;
     println!("\n| Changed lines | forge | Stryker | ratio |\n|---|---|---|---|");
     compare(bench, "the demo project, `parseDuration`", &demo, ("src/duration.ts", 7..=15))?;
-    compare(bench, "zod, `toDotPath` and `prettifyError`", &zod, ("src/v4/core/errors.ts", 514..=543))?;
-    compare(bench, "zod, `floatSafeRemainder`", &zod, ("src/v4/core/util.ts", 327..=335))
+    compare(bench, "zod, `toDotPath` and `prettifyError`", &zod, ("src/v4/core/errors.ts", 520..=549))?;
+    compare(bench, "zod, `floatSafeRemainder`", &zod, ("src/v4/core/util.ts", 350..=360))
 }
 
 fn compare(bench: &Bench, name: &str, repo: &Path, (file, lines): (&str, RangeInclusive<usize>)) -> Result<()> {

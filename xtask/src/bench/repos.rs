@@ -36,12 +36,12 @@ fn write_tsconfig(folder: &Path, more: Value) -> Result<()> {
 }
 
 fn manifest(version: &str) -> Value {
-    json!({"type": "module", "scripts": {"typecheck": "tsc"}, "devDependencies": {"typescript": version, "@types/node": "22.19.1"}})
+    json!({"type": "module", "scripts": {"typecheck": "tsc"}, "devDependencies": {"typescript": version, "@types/node": "26.6.13"}})
 }
 
 pub fn zod(folder: &Path, version: &str) -> Result<PathBuf> {
     made(folder, &format!("zod-{version}"), |repo| {
-        unpack_sources(repo, "zod@4.6.7")?;
+        unpack_sources(repo, "zod@4.7.3")?;
         // Some files need packages that only zod's own repository has.
         sh(
             repo,
@@ -54,7 +54,7 @@ pub fn zod(folder: &Path, version: &str) -> Result<PathBuf> {
             "export default { resolve: { alias: { zod: `${import.meta.dirname}/src` } } };\n",
         )?;
         let mut manifest = manifest(version);
-        (manifest["scripts"]["test"], manifest["devDependencies"]["vitest"]) = (json!("vitest run"), json!("4.1.10"));
+        (manifest["scripts"]["test"], manifest["devDependencies"]["vitest"]) = (json!("vitest run"), json!("5.1.2"));
         // typescript-eslint does not accept TypeScript 7.
         if version < "7" {
             let own = json!({"files": ["**/*.ts"], "linterOptions": {"noInlineConfig": true}, "rules": {"no-debugger": 2, "no-unsafe-finally": 2, "no-dupe-else-if": 2}});
@@ -64,18 +64,19 @@ pub fn zod(folder: &Path, version: &str) -> Result<PathBuf> {
             )?;
             manifest["scripts"]["lint"] = json!("eslint src");
             (manifest["devDependencies"]["eslint"], manifest["devDependencies"]["typescript-eslint"]) =
-                (json!("9.39.5"), json!("8.79.0"));
+                (json!("10.17.0"), json!("8.80.0"));
         }
         Ok(manifest)
     })
 }
 
+/// Effect 3, for its size: Effect 4 has three times as many lines. It needs fast-check 3.
 pub fn effect(folder: &Path, version: &str) -> Result<PathBuf> {
     made(folder, &format!("effect-{version}"), |repo| {
         unpack_sources(repo, "effect@3.22.6")?;
         write_tsconfig(repo, json!({"lib": ["es2022", "dom"], "exactOptionalPropertyTypes": true}))?;
         let mut manifest = manifest(version);
-        manifest["dependencies"] = json!({"fast-check": "3.23.2", "@standard-schema/spec": "1.0.0"});
+        manifest["dependencies"] = json!({"fast-check": "3.23.2", "@standard-schema/spec": "1.1.0"});
         Ok(manifest)
     })
 }
@@ -128,7 +129,7 @@ pub fn with_stryker(folder: &Path, original: &Path) -> Result<PathBuf> {
         sh(repo, &format!("git -C '{}' archive HEAD | tar -x", original.display()))?;
         let mut manifest: Value = serde_json::from_slice(&fs::read(repo.join("package.json"))?)?;
         for part in ["core", "vitest-runner"] {
-            manifest["devDependencies"][format!("@stryker-mutator/{part}")] = json!("9.6.1");
+            manifest["devDependencies"][format!("@stryker-mutator/{part}")] = json!("10.3.0");
         }
         Ok(manifest)
     })
