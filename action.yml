@@ -19,10 +19,16 @@ runs:
         REPOSITORY: ${{ github.action_repository }}
         REF: ${{ github.action_ref }}
       run: |
+        # The project's own tools run on this Node too, so the action does not choose one.
+        if [[ ! $(node --version) =~ ^v([0-9]+) ]] || ((BASH_REMATCH[1] < 26)); then
+          echo "::error::forge needs Node 26 or later. Add actions/setup-node with node-version: 26 before this step."
+          exit 3
+        fi
         if [[ $REF =~ ^v[0-9]+\.[0-9]+\.[0-9]+ ]]; then
           "$GITHUB_ACTION_PATH/packaging/install.sh" "$GITHUB_SERVER_URL/$REPOSITORY/releases/download/$REF" "$RUNNER_TEMP/forge/bin/forge"
         else
-          cargo install --locked --path "$GITHUB_ACTION_PATH/crates/cli" --root "$RUNNER_TEMP/forge"
+          rustup toolchain install 1.100 --profile minimal --no-self-update
+          cargo +1.100 install --locked --path "$GITHUB_ACTION_PATH/crates/cli" --root "$RUNNER_TEMP/forge"
         fi
     - name: forge gate
       shell: bash

@@ -35,6 +35,8 @@ fn a_release_installs_from_its_archive_through_npx_and_in_the_action() {
         Ran::of(command.env("REPOSITORY", "forge").env("REF", "v1.2.3").env("ARGUMENTS", "--only\ntypes"))
     };
     step(0).exits(0);
+    let old_node = format!("node() {{ echo v24.1.0; }}; {}", action["runs"]["steps"][0]["run"].as_str().unwrap());
+    Ran::of(&mut bash(&old_node)).exits(3).says(&["::error::forge needs Node 26"]);
     shell(&repo.root, "echo 'export const n: string = 1;' > src/n.ts");
     step(1).exits(1).says(&["::error file=src/n.ts,line=1"]);
 

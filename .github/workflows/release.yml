@@ -15,16 +15,20 @@ jobs:
         runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: rustup toolchain install 1.100 --profile minimal && rustup default 1.100
       - run: cargo xtask dist
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 26
+          package-manager-cache: false
       - name: Try the binary
         run: |
           test "$(target/release/forge --version)" = "forge ${GITHUB_REF_NAME#v}"
           target/release/forge demo --recorded
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}
           path: target/dist/*.tar.gz
@@ -35,11 +39,15 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - uses: actions/download-artifact@v5
+      - run: rustup toolchain install 1.100 --profile minimal && rustup default 1.100
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 26
+          package-manager-cache: false
+      - uses: actions/download-artifact@v8
         with:
           path: target/dist
           merge-multiple: true

@@ -24,16 +24,16 @@ rules:
       - "FROM node:lts-alpine"
       - "FROM registry.example.com:5000/app"
     good:
-      - "FROM node:24-slim"
+      - "FROM node:26-slim"
       - |
-        FROM node:24-slim AS base
+        FROM node:26-slim AS base
         FROM base AS build
         FROM scratch
       - |
         ARG VERSION=24
         FROM node:${VERSION}
         FROM debian:bookworm-slim
-        FROM gcr.io/distroless/nodejs24-debian13
+        FROM gcr.io/distroless/nodejs26-debian13
 
   - name: dockerfile-no-secrets-in-env-arg
     profile: [strict, security]
@@ -53,7 +53,7 @@ rules:
         | [=\ \t]["']?((?i:true|false|test)["']?|[a-zA-Z_-]*(dummy|placeholder|fake|example|changeme)\S*)\s*$
     bad:
       - |
-        FROM node:24-slim
+        FROM node:26-slim
         ARG NPM_TOKEN
         RUN npm ci
       - |
@@ -61,7 +61,7 @@ rules:
             DB_PASSWORD=hunter2
     good:
       - |
-        FROM node:24-slim
+        FROM node:26-slim
         RUN --mount=type=secret,id=npm,env=NPM_TOKEN npm ci
       - |
         ENV DB_PASSWORD_FILE=/run/secrets/db
@@ -86,16 +86,16 @@ rules:
         | ^FROM\s.*(nonroot|unprivileged|rootless) | \b(gosu|su-exec|setpriv)\b
     bad:
       - |
-        FROM node:24-slim
+        FROM node:26-slim
         CMD ["node", "server.js"]
       - |
-        FROM node:24-slim
+        FROM node:26-slim
         USER node
         USER root
       - "FROM --platform=linux/amd64 node AS run"
     good:
       - |
-        FROM node:24-slim
+        FROM node:26-slim
         USER node
         CMD ["node", "server.js"]
-      - "FROM gcr.io/distroless/nodejs24-debian12:nonroot"
+      - "FROM gcr.io/distroless/nodejs26-debian13:nonroot"

@@ -16,19 +16,21 @@ jobs:
       run:
         working-directory: {folder}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           # The gate compares the change with its base.
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v7
         with:
-          node-version: 22
+          node-version: 26
           package-manager-cache: false
       - run: {install}
       - name: Install forge
         # Set the repository variable FORGE_GIT_URL to where you got forge from.
-        run: cargo install --locked --git "${FORGE_GIT_URL:?set this repository variable}" forge-cli
+        run: |
+          rustup toolchain install 1.100 --profile minimal --no-self-update
+          cargo +1.100 install --locked --git "${FORGE_GIT_URL:?set this repository variable}" forge-cli
         env:
           FORGE_GIT_URL: ${{ vars.FORGE_GIT_URL }}
       - run: forge gate --format github
