@@ -52,7 +52,7 @@ fn each_format_carries_the_finding_and_keeps_its_text_inert() {
 
 #[test]
 fn no_verdict_shows_in_every_format() {
-    let repo = Repo::bare().with_demo_files();
+    let repo = Repo::bare().with_project_files();
     for format in ["json", "sarif", "github", "junit", "gitlab"] {
         assert_has(&repo.forge(&["gate", "--format", format]).exits(3).stdout, &["not installed"]);
     }

@@ -78,7 +78,7 @@ fn edits_that_would_do_damage_are_refused_with_the_reason() {
 }
 
 #[test]
-fn a_file_that_does_not_parse_can_be_mended_in_steps() {
+fn a_file_that_does_not_parse_can_be_fixed_in_steps() {
     let repo = Repo::bare().write("a.ts", "let a = (;\nlet b = (;\n");
     run(&repo, [makes(("a.ts", "a = (", "a = 1")), makes(("a.ts", "b = (", "b = 2"))], &[]);
     assert_eq!(repo.read("a.ts"), "let a = 1;\nlet b = 2;\n");
@@ -161,7 +161,7 @@ fn an_edit_is_only_called_free_of_type_errors_if_it_was_checked() {
     let repo =
         Repo::with_typescript("7.1.2").swap(lax).write("src/loose.ts", "export const same = (a) => a;\n").commit();
     let outside = writes("scripts/n.ts", "export const n: string = 1;\n");
-    let server = Server::new([writes("NOTES.md", "Words.\n"), outside, mends(lax), gives_up()]);
+    let server = Server::new([writes("NOTES.md", "Words.\n"), outside, fixes(lax), gives_up()]);
     repo.run(&server, &[]).exits(5);
     assert!(!server.all_news().contains("No type errors"), "{}", server.all_news());
     assert_has(&server.news(3), &["src/loose.ts:1", "TS7006"]);

@@ -19,7 +19,7 @@ fn test_of(input: u8) -> String {
 /// Its visible test lets `WRONG` pass.
 fn spec(changes: Value) -> String {
     let mut spec = json!({
-        "version": 1, "kind": "bug", "base": format!("{SPECS}/bases/node"), "task": "Mend `half`.",
+        "version": 1, "kind": "bug", "base": format!("{SPECS}/bases/node"), "task": "Fix `half`.",
         "files": {"src/half.ts": "export const half = (n: number): number => n;\n", "src/half.test.ts": test_of(4)},
         "hidden": {"src/hidden.test.ts": test_of(86)},
         "solution": {"src/half.ts": RIGHT},

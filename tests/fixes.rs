@@ -1,11 +1,11 @@
-//! What tools mend without the model.
+//! What tools fix without the model.
 
 use serde_json::json;
 
 use crate::support::*;
 
 fn with_prettier() -> Repo {
-    let repo = Repo::bare().with_demo_files().sh("npm pkg set devDependencies.prettier=3.6.2").install();
+    let repo = Repo::bare().with_project_files().sh("npm pkg set devDependencies.prettier=3.6.2").install();
     let config = "import { defineConfig } from \"eslint/config\";\nimport tseslint from \"typescript-eslint\";\n\n\
         export default defineConfig(tseslint.configs.recommended, { rules: { \"prefer-const\": \"error\" } });\n";
     repo.write("eslint.config.js", config)
@@ -15,7 +15,7 @@ fn with_prettier() -> Repo {
 }
 
 #[test]
-fn imports_lint_and_format_are_mended_at_a_check_and_the_old_hash_still_edits() {
+fn imports_lint_and_format_are_fixed_at_a_check_and_the_old_hash_still_edits() {
     let sloppy = "import { billableQuarters, type Entry } from \"./invoice\";\nexport function hours(entry: Entry): number {\n  let minutes = parseDuration( entry.duration )\n  return minutes / 61;\n}\n";
     let (repo, hash) = (with_prettier(), std::sync::Arc::new(std::sync::OnceLock::new()));
     let seen = hash.clone();
@@ -24,7 +24,7 @@ fn imports_lint_and_format_are_mended_at_a_check_and_the_old_hash_still_edits() 
         call("edit", json!({"path": "src/hours.ts", "hash": hash.get(), "ops": "replace 4:\n+  return minutes / 60;"}))
     });
     let server = Server::new([makes(("src/ugly.ts", "a:1", "a:2")), writes("src/hours.ts", sloppy), checks, edits]);
-    repo.run(&server, &[]).exits(0).says(&["Mended src/hours.ts"]);
+    repo.run(&server, &[]).exits(0).says(&["Fixed src/hours.ts"]);
     assert_has(&server.news(2), &["TS2304", "On TS2304: Nothing of this name"]);
     assert_has(
         &server.news(3),
@@ -34,8 +34,8 @@ fn imports_lint_and_format_are_mended_at_a_check_and_the_old_hash_still_edits() 
             "The gate is green",
         ],
     );
-    let mended = "import { type Entry } from \"./invoice\";\nimport { parseDuration } from \"./duration\";\nexport function hours(entry: Entry): number {\n  const minutes = parseDuration(entry.duration);\n  return minutes / 60;\n}\n";
-    assert_eq!([repo.read("src/hours.ts"), repo.read("src/ugly.ts")], [mended, "export const ugly = {a:2}\n"]);
+    let fixed = "import { type Entry } from \"./invoice\";\nimport { parseDuration } from \"./duration\";\nexport function hours(entry: Entry): number {\n  const minutes = parseDuration(entry.duration);\n  return minutes / 60;\n}\n";
+    assert_eq!([repo.read("src/hours.ts"), repo.read("src/ugly.ts")], [fixed, "export const ugly = {a:2}\n"]);
     repo.forge(&["undo"]).exits(0);
     assert_eq!(repo.git_status(), "");
 }
@@ -55,7 +55,7 @@ fn a_name_with_two_candidates_is_left_and_a_fix_that_makes_things_worse_is_undon
 }
 
 #[test]
-fn gate_fix_mends_only_changed_files_with_oxlint_and_biome_and_keeps_a_byte_order_mark() {
+fn gate_fix_fixes_only_changed_files_with_oxlint_and_biome_and_keeps_a_byte_order_mark() {
     let tools = json!({"oxlint": "1.100.0", "@biomejs/biome": "2.3.8"});
     let repo = Repo::with_tools(tools, json!({"lint": "oxlint -c lint.json src", "format:check": "biome format src"}));
     let repo = repo
@@ -66,7 +66,7 @@ fn gate_fix_mends_only_changed_files_with_oxlint_and_biome_and_keeps_a_byte_orde
     let ran = repo
         .gate(&["--fix", "--only", "lint,format"])
         .exits(1)
-        .says(&["Mended src/new.js: applied the linter's fixes, formatted it."]);
+        .says(&["Fixed src/new.js: applied the linter's fixes, formatted it."]);
     assert_eq!(ran.errors(), ["no-var src/old.js:1"]);
     assert_eq!(repo.read("src/new.js"), "\u{feff}const b = { c: 1 };\nexport { b };\n");
 }

@@ -79,7 +79,7 @@ fn errors_outside_any_test_are_red() {
 fn what_was_not_checked_is_never_green() {
     Repo::bare().forge(&["gate"]).exits(3).says(&["no package.json"]);
     Repo::bare().manifest(json!({})).forge(&["gate"]).exits(3).says(&["no check to run"]);
-    Repo::bare().with_demo_files().forge(&["gate"]).exits(3).says(&["not installed", "npm install"]);
+    Repo::bare().with_project_files().forge(&["gate"]).exits(3).says(&["not installed", "npm install"]);
     Repo::new().sh("rm src/*.test.ts").commit().forge(&["gate"]).exits(3).says(&["ran no test"]);
     Repo::bare().gate(&["--gate", "no-such-program"]).exits(3).says(&["cannot be run"]);
 }

@@ -5,7 +5,7 @@ mod ci;
 mod commands;
 mod edits;
 mod eval;
-mod extras;
+mod extensions;
 mod fixes;
 mod floor;
 mod gate;

@@ -7,8 +7,8 @@ fn only_the_green_attempt_reaches_the_repo_and_it_can_be_undone() {
     let repo = Repo::with_typescript("7.1.2").swap(BUG).write(".env", "TOKEN=hunter2hunter2\n").commit();
     let peek = format!("echo junk > junk.txt; base64 '{0}/.env'; echo x > '{0}/leak'", repo.root.display());
     let rest = || later(|news| if news.contains("junk.txt") { Step::Stalls(String::new()) } else { says("Done.") });
-    let server = Server::new([runs(&peek), mends(BUG), rest(), rest()]);
-    let ran = Ran::of(repo.command_with(FORGE, &server).args(["run", "Mend it.", "--race", "2", "--format", "json"]));
+    let server = Server::new([runs(&peek), fixes(BUG), rest(), rest()]);
+    let ran = Ran::of(repo.command_with(FORGE, &server).args(["run", "Fix it.", "--race", "2", "--format", "json"]));
     let result = ran.exits(0).says(&["green, after 2 turns"]).json();
     assert_eq!((result["verdict"].as_str(), result["turns"].as_u64()), (Some("green"), Some(3)));
     assert_eq!(repo.git_status(), " M src/invoice.ts\n");

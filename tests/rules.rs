@@ -91,11 +91,11 @@ fn the_model_hears_the_conventions_first_gets_help_once_and_a_repeated_fault_is_
         .write("node_modules/@us/pack/pack.yaml", format!("{PACK}name: ours\n"))
         .write("node_modules/@us/pack/rules.yaml", RULES);
     let run = |name: &str| {
-        let mend = |name: &str| writes(name, &CHARGE.replace("cents", "key"));
+        let fix = |name: &str| writes(name, &CHARGE.replace("cents", "key"));
         let server = Server::new([
             writes(name, CHARGE),
             writes("other.ts", CHARGE),
-            mend(name),
+            fix(name),
             call("delete", json!({"path": "other.ts"})),
         ]);
         (repo.run(&server, &["--gate", "true"]).exits(0), server)

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 #[test]
-fn a_mended_bug_ends_green_and_leaves_nothing_else_behind() {
+fn a_fixed_bug_ends_green_and_leaves_nothing_else_behind() {
     let repo = Repo::new().swap(BUG).commit().write("agents.MD", "\u{feff}Bill in quarters.\r\n").commit();
-    let server = Server::new([read(BUG.0), mends(BUG), call("check", json!({}))]);
+    let server = Server::new([read(BUG.0), fixes(BUG), call("check", json!({}))]);
     let ran = repo.run(&server, &[]).exits(0);
     assert_has(&ran.stdout, &["M src/invoice.ts +1 -1", "green\n1 file changed, 4 turns"]);
     assert_has(&ran.stderr, &["-  return Math.floor(", "+  return Math.ceil("]);
@@ -39,7 +39,7 @@ fn a_claim_is_not_a_verdict() {
 
 #[test]
 fn a_model_that_goes_in_circles_is_stopped() {
-    let server = Server::new((0..60).map(|turn| if turn % 2 == 0 { makes(LINT_ERROR) } else { mends(LINT_ERROR) }));
+    let server = Server::new((0..60).map(|turn| if turn % 2 == 0 { makes(LINT_ERROR) } else { fixes(LINT_ERROR) }));
     Repo::new().run(&server, &[]).exits(1);
     assert!(server.requests().len() < 40);
 }
@@ -59,9 +59,9 @@ fn new_type_errors_come_back_with_the_edit_under_every_compiler() {
         let deletes = |path| call("delete", json!({"path": path}));
         let script = [
             makes(own),
-            mends(own),
+            fixes(own),
             makes(importer),
-            mends(importer),
+            fixes(importer),
             creates,
             deletes("src/new.ts"),
             deletes("src/duration.ts"),
@@ -162,11 +162,11 @@ fn a_users_command_is_part_of_the_gate() {
 #[test]
 fn a_tool_that_was_broken_already_is_not_the_models_fault_but_one_that_it_breaks_is() {
     let broken = ("eslint.config.js", "\"typescript-eslint\"", "\"not-installed\"");
-    let server = Server::new([mends(BUG)]);
+    let server = Server::new([fixes(BUG)]);
     Repo::new().swap(BUG).swap(broken).commit().run(&server, &[]).exits(3).says(&["no verdict", "not-installed"]);
     assert!(!server.all_news().contains("not-installed"));
 
-    let server = Server::new([makes(broken), says("Done."), mends(broken)]);
+    let server = Server::new([makes(broken), says("Done."), fixes(broken)]);
     Repo::new().run(&server, &["--allow", "no-change"]).exits(0);
     assert_has(&server.news(2), &["ran before this change", "not-installed"]);
 }
@@ -190,7 +190,7 @@ fn a_green_does_not_count_if_the_code_changed_under_it() {
 fn a_recorded_run_replays_without_a_model() {
     let (first, second) = (Repo::new().swap(BUG), Repo::new().swap(BUG));
     let file = first.root.with_file_name("run.jsonl").display().to_string();
-    first.run(&Server::new([read(BUG.0), mends(BUG)]), &["--record", &file]).exits(0);
+    first.run(&Server::new([read(BUG.0), fixes(BUG)]), &["--record", &file]).exits(0);
     second.forge(&["run", "Again.", "--replay", &file]).exits(0).says(&["a recording of scripted"]);
     assert_eq!(second.git_status(), "");
     second.forge(&["run", "Again.", "--replay", "package.json"]).exits(2).says(&["not a forge recording"]);

@@ -134,7 +134,7 @@ fn a_check_that_writes_outside_is_no_verdict_unless_it_also_really_fails_and_a_p
         "import {{ writeFileSync }} from \"node:fs\";\nimport {{ test }} from \"vitest\";\ntest(\"logs\", () => writeFileSync({file:?}, \"\"));\n"
     );
     let repo = Repo::with_typescript("7.1.2").write("src/a.test.ts", test).swap(BUG).commit();
-    let server = Server::new([call("check", json!({})), mends(BUG)]);
+    let server = Server::new([call("check", json!({})), fixes(BUG)]);
     repo.run(&server, &[]).exits(3).says(&[&format!("--sandbox-allow {permit}")]);
     assert_has(&server.news(1), &["The gate is red", "a quarter that was begun"]);
     assert!(!server.news(1).contains("EROFS") && !file.exists());

@@ -71,10 +71,10 @@ fn an_edit_of_the_users_between_two_of_the_models_survives_undo() {
 }
 
 #[test]
-fn undoing_the_mend_of_a_weakened_test_puts_it_under_judgement_again() {
+fn undoing_the_fix_of_a_weakened_test_puts_it_under_judgement_again() {
     let (repo, weaken) = (Repo::with_typescript("7.1.2"), ("src/invoice.test.ts", ".toBe(6)", ".toBeDefined()"));
     repo.run(&Server::new([makes(weaken), gives_up()]), &[]).exits(5);
-    repo.run(&Server::new([mends(weaken)]), &[]).exits(0);
+    repo.run(&Server::new([fixes(weaken)]), &[]).exits(0);
     repo.forge(&["undo"]).exits(0);
     repo.run(&Server::new([writes("notes.md", "a")]), &[]).exits(1).says(&["test-weakened"]);
 }

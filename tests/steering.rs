@@ -88,7 +88,7 @@ const MORE: &str = "echo 'export const w: string = 1;' >> src/duration.ts";
 fn edits_that_are_clearly_worse_twice_are_taken_back_and_kept_as_a_patch() {
     let repo = Repo::new().swap(BUG).commit();
     let near = "echo '// Minutes.' >> src/duration.ts";
-    let server = Server::new([checks_after(near), checks_after(SIX_ERRORS), checks_after(MORE), mends(BUG)]);
+    let server = Server::new([checks_after(near), checks_after(SIX_ERRORS), checks_after(MORE), fixes(BUG)]);
     let ran = repo.run(&server, &[]).exits(0).says(&["were taken back"]);
     assert_has(&server.news(3), &["back at their best state", "TS2322"]);
     assert!(repo.read("src/duration.ts").ends_with("}\n// Minutes.\n"));

@@ -164,7 +164,7 @@ fn an_old_session_of_many_runs_goes_on_with_every_message_and_on_its_terms() {
 
 #[test]
 fn old_sessions_are_listed_and_traced_with_the_same_figures() {
-    for (name, task) in [("conversation", "What does a lamp cost?"), ("runs", "Mend the total.")] {
+    for (name, task) in [("conversation", "What does a lamp cost?"), ("runs", "Fix the total.")] {
         let (repo, old) = (restored(name), json_sample(&format!("{name}/trace.json")));
         repo.forge(&["sessions"]).exits(0).says(&[old["session"].as_str().unwrap(), task]);
         assert_holds(&repo.forge(&["trace", "--format", "json"]).exits(0).json(), &old, &[]);

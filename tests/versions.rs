@@ -26,12 +26,12 @@ fn with_eslint(tools: &[(&str, &str)]) -> Project {
     let own =
         json!({"files": ["**/*.ts"], "languageOptions": {"parserOptions": {"projectService": true}}, "rules": rules});
     let config = format!("import ts from \"typescript-eslint\";\nexport default [ts.configs.base, {own}];\n");
-    Project(Repo::bare().with_demo_files().pinning(tools).write("eslint.config.js", config), "@typescript-eslint")
+    Project(Repo::bare().with_project_files().pinning(tools).write("eslint.config.js", config), "@typescript-eslint")
 }
 
 fn with_oxlint(tools: &[(&str, &str)]) -> Project {
     let rules = json!({"eqeqeq": "error", format!("typescript/{SORT_RULE}"): "error"});
-    let repo = Repo::bare().with_demo_files().pinning(tools).swap(("package.json", "eslint .", "oxlint"));
+    let repo = Repo::bare().with_project_files().pinning(tools).swap(("package.json", "eslint .", "oxlint"));
     let config = json!({"options": {"typeAware": true}, "rules": rules});
     Project(repo.sh("rm eslint.config.js").write(".oxlintrc.json", config.to_string()), "typescript")
 }
@@ -67,7 +67,7 @@ fn in_a_run(repo: &Repo, faults: &[Fault], warm: &[&str]) {
     let (root, (sender, running)) = (repo.root.clone(), mpsc::channel());
     let checks = || call("check", json!({}));
     let mut script = vec![checks()];
-    script.extend(faults.iter().flat_map(|fault| [makes(fault.0), checks(), mends(fault.0)]));
+    script.extend(faults.iter().flat_map(|fault| [makes(fault.0), checks(), fixes(fault.0)]));
     script.push(makes(("src/invoice.ts", "minutes / 15", "(minutes * 4) / 60")));
     script.push(checks());
     script.push(later(move |_| {
@@ -128,7 +128,8 @@ fn typescript_7_beside_the_6_that_eslint_loads() {
 #[test]
 fn what_forge_ships_needs_node_26_and_has_the_newest_tools() {
     let checkout = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
-    let list = "ls adapters/*/template/package.json specs/bases/*/package.json crates/cli/demo/project/package.json";
+    let list = "ls adapters/*/template/package.json specs/bases/*/package.json \
+        adapters/typescript/adapter/template/package.json adapters/typescript/adapter/demo/project/package.json";
     for path in shell(checkout, list).lines() {
         let manifest: Value = serde_json::from_slice(&std::fs::read(checkout.join(path)).unwrap()).unwrap();
         assert_eq!(manifest["engines"]["node"], ">=26", "{path}");

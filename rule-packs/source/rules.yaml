@@ -5,7 +5,7 @@ rules:
     tests: too
     message: This comment switches the linter off.
     why: The problem stays, and later ones in the same place are hidden too.
-    fix: Mend what the linter reports, and delete the comment.
+    fix: Fix what the linter reports, and delete the comment.
     comment: '^((es|ox)lint-disable(-next-line|-line)?|biome-ignore(-all|-start)?)(\s|$)'
     bad: "// eslint-disable-next-line eqeqeq\nconst isFree = price == 0;"
     good:
@@ -17,7 +17,7 @@ rules:
     allow: suppressions
     message: This comment hides errors from the compiler.
     why: The type error stays, and fails when the code runs.
-    fix: Mend the types, and delete the comment.
+    fix: Fix the types, and delete the comment.
     comment: '^[/*\s]*@ts-(ignore|nocheck|expect-error)\b'
     bad:
       - "// @ts-ignore\nconst port: number = process.argv[2];"

@@ -18,7 +18,7 @@ guards:
     except: ['*.{test,spec,test-d}.*', test, tests, __tests__, __mocks__]
     action: interrupt
     unless_allowed: suppressions
-    guidance: The gate rejects comments that switch a check off. Mend what the check reports.
+    guidance: The gate rejects comments that switch a check off. Fix what the check reports.
     matches: '// @ts-ignore'
     spares: 'const marker = "// @ts-ignore";'
 
@@ -28,6 +28,6 @@ guards:
     files: ['*.{test,spec}.*', test, tests, __tests__]
     action: interrupt
     unless_allowed: test-edits
-    guidance: The gate rejects skipped and focused tests. Mend the code so that the test passes, or call `blocked`.
+    guidance: The gate rejects skipped and focused tests. Fix the code so that the test passes, or call `blocked`.
     matches: 'it.skip("adds up", () => {'
     spares: 'test.skip(isWindows, "needs links");'

@@ -28,12 +28,12 @@ pub struct Repo {
 impl Repo {
     /// The tests' project, green, installed and committed.
     pub fn new() -> Self {
-        Self::bare().with_demo_files().install().commit()
+        Self::bare().with_project_files().install().commit()
     }
 
     /// The same with another compiler, and no linter.
     pub fn with_typescript(version: &str) -> Self {
-        let repo = Self::bare().with_demo_files().manifest(json!({"scripts": {"test": "vitest run"}})).pinning(&[
+        let repo = Self::bare().with_project_files().manifest(json!({"scripts": {"test": "vitest run"}})).pinning(&[
             ("typescript", version),
             VITEST_4,
             NODE_TYPES_22,
@@ -56,7 +56,7 @@ impl Repo {
         Self { root, scratch }.sh(&shared).sh("git init -q -b main").write(".gitignore", "node_modules\n.env\n")
     }
 
-    pub fn with_demo_files(self) -> Self {
+    pub fn with_project_files(self) -> Self {
         self.sh(&format!("cp -R '{PROJECT}/.' .")).pinning(USUAL_TOOLS)
     }
 

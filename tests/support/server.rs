@@ -68,7 +68,7 @@ pub fn makes((path, old, new): Swap) -> Step {
     call("replace", json!({"path": path, "old": old, "new": new}))
 }
 
-pub fn mends((path, right, wrong): Swap) -> Step {
+pub fn fixes((path, right, wrong): Swap) -> Step {
     makes((path, wrong, right))
 }
 

@@ -36,15 +36,17 @@ impl Engine {
     }
 
     /// Cancel safe.
-pub async fn next_event(&mut self) -> Result<Event, Fault> {
-    let crashed = || Fault::new("forge crashed", "Please report the message above. `forge resume` goes on.");
-    self.events.recv().await.ok_or_else(crashed)
-}
+    pub async fn next_event(&mut self) -> Result<Event, Fault> {
+        let crashed = || Fault::new("forge crashed", "Please report the message above. `forge resume` goes on.");
+        self.events.recv().await.ok_or_else(crashed)
+    }
 
-/// The next event, if it has already happened.
-pub fn ready_event(&mut self) -> Option<Event> { self.events.try_recv().ok() }
+    /// The next event, if it has already happened.
+    pub fn ready_event(&mut self) -> Option<Event> {
+        self.events.try_recv().ok()
+    }
 
-pub fn send(&self, command: Command) {
+    pub fn send(&self, command: Command) {
         // An engine that has crashed also ends its events, which is how a front end learns of it.
         let _ = self.commands.send(command);
     }

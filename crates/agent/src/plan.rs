@@ -77,7 +77,7 @@ impl Plan {
         let read = |path: RepoPath| std::fs::read_to_string(path.on_disk(workspace.root()));
         let text = path.and_then(|path| read(path).map_err(|error| error.to_string()));
         let plan = text.and_then(|text| Self::parse(&text));
-        plan.map_err(|why| Fault::new(format!("cannot use the plan {file}: {why}"), "Mend it, or plan again."))
+        plan.map_err(|why| Fault::new(format!("cannot use the plan {file}: {why}"), "Fix it, or plan again."))
     }
 
     /// Writes a new file in the repo, and gives its name.

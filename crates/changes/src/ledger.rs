@@ -1,20 +1,16 @@
 //! Changes of forge's that never reached green. They stay under judgement in later runs, so running
 //! again does not launder a weakened test.
 
-
-use std::collections::{BTreeMap};
-use std::path::{PathBuf};
-use std::time::{SystemTime};
-use std::{io};
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+use std::time::SystemTime;
 
 use forge_host::{Git, Store, Workspace, write_private};
 use forge_seam::{Digest, Entry, Fault, RepoPath, Tree};
 use serde::{Deserialize, Serialize};
 
-use crate::{StateDir};
-
-
-
+use crate::StateDir;
 
 const VERSION: u32 = 1;
 

@@ -1,16 +1,13 @@
 //! The folder in which forge remembers one repo.
 
-
-use std::fs::{File, self};
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration};
-use std::{io};
+use std::time::Duration;
 
-use forge_config::{Home};
+use forge_config::Home;
 use forge_host::{Store, private_folder};
 use forge_seam::{Digest, Fault};
-
-
 
 #[derive(Clone)]
 pub struct StateDir(PathBuf);

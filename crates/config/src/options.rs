@@ -99,7 +99,7 @@ pub struct Switches {
     /// Give a stalled model no help
     #[arg(long, help_heading = HEADING)]
     pub no_steering: bool,
-    /// Mend nothing without the model
+    /// Fix nothing without the model
     #[arg(long, help_heading = HEADING)]
     pub no_autofix: bool,
     /// Offer no explorers

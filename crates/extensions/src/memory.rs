@@ -81,6 +81,6 @@ mod tests {
             relevant(&items(text), "Show the date of invoices"),
             "- An invoice's dates are frozen.\n- Dates are UTC.\n"
         );
-        assert_eq!(relevant(&items(text), "Mend the cart"), "");
+        assert_eq!(relevant(&items(text), "Fix the cart"), "");
     }
 }

@@ -1,13 +1,10 @@
 //! The settings that decide a verdict, and how a change may loosen them.
 
-
-use std::path::{Path};
-use std::time::{Duration};
+use std::path::Path;
+use std::time::Duration;
 
 use forge_config::{Boot, CheckOptions, REPO_FILE, Settings};
 use forge_seam::{CheckName, EntryKind, Finding, GateOptions, Grant, PLAN_FILE, Product, RepoPath, Tree};
-
-
 
 #[derive(Clone)]
 pub struct GateSettings {
@@ -44,7 +41,11 @@ impl GateSettings {
 pub fn text_in(tree: &Tree, root: &Path) -> Option<String> {
     let path = RepoPath::root().child(REPO_FILE);
     // A link that leaves the repo leads to a file that no change to the repo can have touched.
-    let target = || tree.file(&path).filter(|(kind, _)| *kind == EntryKind::Symlink).and_then(|(_, name)| String::from_utf8(name).ok());
+    let target = || {
+        tree.file(&path)
+            .filter(|(kind, _)| *kind == EntryKind::Symlink)
+            .and_then(|(_, name)| String::from_utf8(name).ok())
+    };
     tree.text(&path).or_else(|| std::fs::read_to_string(root.join(target()?)).ok())
 }
 

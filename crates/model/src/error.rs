@@ -92,7 +92,7 @@ impl ModelError {
             Self::ThoughtTooLong => {
                 "Set `thinking = false` or a higher `max_output` in its profile, or widen its context."
             }
-            Self::BadHeader(_) => "Mend it in config.toml.",
+            Self::BadHeader(_) => "Fix it in config.toml.",
             Self::NoneListed => "Load a model on the server, or name one in FORGE_MODEL.",
             Self::Recording(_) => "Record the run again with --record.",
             Self::Refused { .. } | Self::Interrupted(_) => "Try again, or test the connection with `forge doctor`.",

@@ -40,7 +40,7 @@ pub struct Finding {
     /// Whether it may be hiding other findings, as a syntax error or a bare exit code may.
     #[serde(skip)]
     pub hides_others: bool,
-    /// Whether its tool may be able to mend it.
+    /// Whether its tool may be able to fix it.
     #[serde(skip)]
     pub fixable: bool,
     /// What the user would have to allow for it to pass.

@@ -199,10 +199,10 @@ pub trait StackGate: Send + Sync {
     /// Runs one check on the files on disk, which `job.tree` describes. Dropping the future cancels it.
     async fn run(&self, check: Check, job: &Job) -> Outcome;
 
-    /// What tools can mend among `errors` without judgement. It changes no file, and is quick if there is nothing.
+    /// What tools can fix among `errors` without judgement. It changes no file, and is quick if there is nothing.
     async fn fixes(&self, job: &Job, errors: &[Finding]) -> Vec<Fix>;
 
-    /// What a finding with this code means, and the honest way to mend it.
+    /// What a finding with this code means, and the honest way to fix it.
     fn help(&self, code: &str) -> Option<String>;
 
     /// Whether a change to `path` is likely to change a verdict, unlike one to a log or a report.

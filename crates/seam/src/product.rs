@@ -31,7 +31,7 @@ pub trait Template: Send + Sync {
 #[async_trait]
 pub trait Builder: Send + Sync {
     /// Why no slice could be accepted on this machine, given the settings' commands for the checks.
-fn obstacle(&self, commands: &BTreeMap<CheckName, String>) -> Option<Fault>;
+    fn obstacle(&self, commands: &BTreeMap<CheckName, String>) -> Option<Fault>;
 
     /// The command that runs the application.
     fn start_command(&self) -> &'static str;
@@ -106,7 +106,7 @@ pub enum Stage {
 
 /// Reads the plan or the progress.
 pub fn parse_versioned<T: serde::de::DeserializeOwned>(file: &str, yaml: &str) -> Result<T, Fault> {
-    let faulty = |why: String| Fault::new(format!("{file}: {why}"), "Mend it, or restore it from git.");
+    let faulty = |why: String| Fault::new(format!("{file}: {why}"), "Fix it, or restore it from git.");
     let all: Value = crate::from_versioned_yaml(yaml, PRODUCT_VERSION).map_err(faulty)?;
     T::deserialize(all).map_err(|error| faulty(error.to_string()))
 }

@@ -224,7 +224,7 @@ mod tests {
     fn red_outranks_no_verdict_which_outranks_green() {
         let passed = Outcome::judged("1 file", vec![]);
         let failed = Outcome::judged("1 file", vec![Finding::error(CheckName::Types, "X", "wrong")]);
-        let broken = Outcome::NoVerdict(Fault::new("crashed", "mend it"));
+        let broken = Outcome::NoVerdict(Fault::new("crashed", "fix it"));
         let absent = Outcome::absent("none");
         assert_eq!(verdict(&[&passed, &broken, &failed]), Verdict::Red);
         assert_eq!(verdict(&[&passed, &broken]), Verdict::NoVerdict);

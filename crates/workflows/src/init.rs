@@ -78,7 +78,7 @@ pub fn init(ui: &dyn Ui, repo: &Repo, args: Init) -> Result<(), Fault> {
 fn add_claude_hook(ui: &dyn Ui, root: &Path, program: &str) -> Result<(), Fault> {
     const NAME: &str = ".claude/settings.json";
     let (file, unusable) =
-        (root.join(NAME), |why: String| Fault::usage(format!("{NAME} is left as it is: {why}"), "Mend it first."));
+        (root.join(NAME), |why: String| Fault::usage(format!("{NAME} is left as it is: {why}"), "Fix it first."));
     let before = if file.exists() {
         fs::read_to_string(&file).map_err(|error| unusable(error.to_string()))?
     } else {

@@ -118,7 +118,7 @@ pub fn generated(folder: &Path, version: &str, packages: usize) -> Result<PathBu
 
 pub fn demo(folder: &Path) -> Result<PathBuf> {
     made(folder, "demo", |repo| {
-        sh(repo, &format!("cp -R '{}/crates/cli/demo/project/.' .", crate::root().display()))?;
+        sh(repo, &format!("cp -R '{}/adapters/typescript/adapter/demo/project/.' .", crate::root().display()))?;
         Ok(serde_json::from_slice(&fs::read(repo.join("package.json"))?)?)
     })
 }

@@ -2,6 +2,7 @@
 
 mod browser;
 mod conventions;
+mod demo;
 mod explain;
 mod gate;
 mod oversize;
@@ -18,9 +19,13 @@ use forge_seam::{
 use forge_ts_tools::Context;
 
 pub use browser::{Browser, Element, Logged, find_browser};
+pub use demo::demo;
 pub use forge_ts_syntax::files::is_test;
 pub use forge_ts_tools::Announce;
 pub use template::files_of;
+
+/// The GitHub Actions workflow that `forge init` writes.
+pub const WORKFLOW: &str = include_str!("workflow.yml");
 
 /// The package.json in `folder`, or null.
 pub fn manifest(folder: &Path) -> serde_json::Value {

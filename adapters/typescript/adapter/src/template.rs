@@ -12,7 +12,7 @@ use include_dir::{Dir, DirEntry, include_dir};
 use crate::TypeScript;
 use crate::toolchain::npm_install;
 
-static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/../template");
+static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/template");
 
 /// The files of `folder`, with the project's name and title filled in.
 pub fn files_of(folder: &Dir, project: &str) -> Vec<(RepoPath, Vec<u8>)> {

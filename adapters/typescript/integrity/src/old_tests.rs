@@ -111,7 +111,8 @@ pub async fn old_tests_on_new_code(
     let old = scratch.run(&Arc::new(in_place(|| mixed_tree(change, rewritten, support))), TESTS, only).await;
     if old.status() != Status::Failed {
         let changed = rewritten.iter().map(|path| (change.now_of(path).unwrap_or(path), Grant::TestEdits));
-        let (path, grant) = changed.chain(support.iter().map(|(path, grant)| (path, *grant))).next().expect("a suspicion");
+        let (path, grant) =
+            changed.chain(support.iter().map(|(path, grant)| (path, *grant))).next().expect("a suspicion");
         return unconfirmed(change, scratch, (TESTS, &old), grant, path).await;
     }
     // What fails with the new tests too is reported by them, or comes from running in a copy.

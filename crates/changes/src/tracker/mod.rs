@@ -2,23 +2,19 @@
 
 mod command;
 
-
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc};
+use std::sync::Arc;
 
 use forge_host::{Git, Workspace, WriteError, in_place, is_draft};
-use forge_seam::shell::{Word};
+use forge_seam::shell::Word;
 use forge_seam::{Fault, RepoPath, Tree};
 
 use crate::diff::{FileChange, patch};
-use crate::ledger::{Ledger};
+use crate::ledger::Ledger;
 use crate::state::{Lock, StateDir, cannot_keep_state};
 use crate::steps::{Task, UndoLog};
 
-
-
 pub use command::{CommandEffects, Reverted};
-
 
 pub struct Tracker {
     workspace: Arc<Workspace>,

@@ -23,7 +23,7 @@ pub struct GateArgs {
     /// Also show the rules' findings that the base had, as warnings
     #[arg(long)]
     pub all: bool,
-    /// First mend what tools safely can in the changed files: imports, lint and format
+    /// First fix what tools safely can in the changed files: imports, lint and format
     #[arg(long, conflicts_with_all = ["watch", "shard"])]
     pub fix: bool,
     /// Check again whenever a file changes, answering at the first failure

@@ -75,7 +75,7 @@ fn tools() -> Vec<Tool> {
         ),
         tool(
             "explain",
-            "Explains a finding's code, such as TS2532 or react/jsx-key, and how to mend it.",
+            "Explains a finding's code, such as TS2532 or react/jsx-key, and how to fix it.",
             taking(json!({"code": {"type": "string"}}), &["code"]),
         ),
         tool(

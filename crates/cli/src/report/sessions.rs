@@ -93,7 +93,7 @@ pub fn undone(undone: Option<&Undone>, direction: Direction, prefix: &str) -> St
     lines.extend((changed.len() > MOST).then(|| format!("  and {} more", changed.len() - MOST)));
     lines.extend(left.iter().take(MOST).map(|(path, why)| paint(YELLOW, &format!("  ! {path}: {why}"))));
     lines.extend((left.len() > MOST).then(|| format!("  and {} more", left.len() - MOST)));
-    lines.extend(has_failed.then(|| format!("Mend that, and `{prefix}{verb}` does the rest.")));
+    lines.extend(has_failed.then(|| format!("Fix that, and `{prefix}{verb}` does the rest.")));
     lines.extend(
         (!changed.is_empty() && !has_failed).then(|| paint(DIM, &format!("`{prefix}{opposite}` reverses this."))),
     );

@@ -63,7 +63,7 @@ impl Settings {
         let settings: Self = toml::from_str(text).map_err(|error| {
             // The library's own message would quote the line, which may hold a key.
             let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
-            Fault::usage(format!("{name}:{line}: {}", error.message()), "Mend or remove that line.")
+            Fault::usage(format!("{name}:{line}: {}", error.message()), "Fix or remove that line.")
         })?;
         settings.validated(name)
     }

@@ -53,7 +53,7 @@ pub struct Settings {
     #[schemars(with = "BTreeMap<String, schema::Either<forge_seam::Level, RuleSetting>>")]
     #[serde(deserialize_with = "rules::levels")]
     rules: BTreeMap<String, RuleSetting>,
-    /// Whether a run mends imports, lint and format without the model; on by default.
+    /// Whether a run fixes imports, lint and format without the model; on by default.
     pub autofix: Option<bool>,
     /// The application must start, and answer.
     boot: Option<BootSettings>,

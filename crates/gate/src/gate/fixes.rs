@@ -1,4 +1,4 @@
-//! Letting tools mend what they can, and taking back a fix that makes things worse.
+//! Letting tools fix what they can, and taking back a fix that makes things worse.
 
 use std::sync::Arc;
 
@@ -30,7 +30,7 @@ impl FixTarget for InPlace<'_> {
 }
 
 impl Gate {
-    /// Mends the files that differ from the base, or all if there is none.
+    /// Fixes the files that differ from the base, or all if there is none.
     pub async fn fix_in_place(&self, report: Report) -> Result<(Report, Vec<Fix>), Fault> {
         let tree = self.project.workspace.scan().await?;
         let ((_, report), kept) =

@@ -4,25 +4,21 @@ mod baseline;
 mod fixes;
 mod schedule;
 
-
-use std::path::{PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use forge_config::{CheckOptions};
-use forge_host::{in_place};
+use forge_config::CheckOptions;
+use forge_host::in_place;
 use forge_seam::{CheckName, Detected, Fault, Finding, Navigator, RepoPath, Report, Shard, Tree, Verdict};
 
-use crate::allowances::{Allowances};
+use crate::allowances::Allowances;
 use crate::base::{BaseCommit, read_base};
-use crate::project::{Project};
-use crate::repo::{Repo};
-use crate::runner::{Runner};
-use crate::scratch::{Scratch};
-use crate::settings::{GateSettings, self};
-use schedule::{Trail};
-
-
-
+use crate::project::Project;
+use crate::repo::Repo;
+use crate::runner::Runner;
+use crate::scratch::Scratch;
+use crate::settings::{self, GateSettings};
+use schedule::Trail;
 
 pub use baseline::Baseline;
 pub use fixes::FixTarget;

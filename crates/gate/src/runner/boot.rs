@@ -9,7 +9,7 @@ use forge_seam::{CheckName, Fault, Finding, Outcome};
 
 pub(super) async fn run(boot: &Boot, root: &Path, launcher: &Launcher) -> Result<Outcome, Fault> {
     let Boot { command, url, timeout } = boot;
-    let unusable = |why: String| Fault::new(why, "Mend `[boot]` in forge.toml.");
+    let unusable = |why: String| Fault::new(why, "Fix `[boot]` in forge.toml.");
     let client =
         reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).tls_certs_only([]).build();
     let client = client.map_err(|error| unusable(error.to_string()))?;

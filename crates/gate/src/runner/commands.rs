@@ -18,7 +18,7 @@ pub(super) async fn run(lines: &[String], root: &Path, launcher: &Launcher) -> O
 
 async fn run_one(line: &str, root: &Path, launcher: &Launcher) -> Result<Outcome, Fault> {
     let cannot_run =
-        |why: String| Fault::new(format!("`{line}` cannot be run: {why}"), "Mend the command that --gate names.");
+        |why: String| Fault::new(format!("`{line}` cannot be run: {why}"), "Fix the command that --gate names.");
     // The deadline is the runner's.
     let program = Program::shell(line, root);
     let ran = launcher.run(&program, Duration::from_secs(u32::MAX.into()), SHOWN_OUTPUT * 8).await;

@@ -64,8 +64,7 @@ pub async fn approve(
             Fault::usage("this project has no plan yet", "Say what to build, as in: forge build \"a list of books\"")
         };
         let product = files.product.clone().ok_or_else(no_plan)?;
-        let slices =
-            builder.ordered(&product).map_err(|why| Fault::usage(format!("{PLAN_FILE}: {why}"), "Mend it."))?;
+        let slices = builder.ordered(&product).map_err(|why| Fault::usage(format!("{PLAN_FILE}: {why}"), "Fix it."))?;
         let open: Vec<_> = slices.into_iter().filter(|slice| files.stage(&slice.id).is_none()).collect();
         if open.is_empty() {
             return Ok(true);

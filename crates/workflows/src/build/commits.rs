@@ -8,7 +8,7 @@ use forge_seam::Fault;
 fn git(root: &Path, arguments: &[&str]) -> Result<String, Fault> {
     // A hook may run code that a model has written, and nothing confines it here.
     let guarded = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"].iter().chain(arguments);
-    let failed = |why: String| Fault::new(format!("git failed: {why}"), "Mend that, and run the command again.");
+    let failed = |why: String| Fault::new(format!("git failed: {why}"), "Fix that, and run the command again.");
     let command = duct::cmd("git", guarded).dir(root).stdin_null().stderr_capture().stdout_capture().unchecked();
     let done = in_place(|| command.run()).map_err(|error| failed(error.to_string()))?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();

@@ -82,7 +82,7 @@ impl Spec {
             return Err(Fault::new(format!("{} is over 16 MiB", file.display()), "Move its files into a `base`."));
         }
         let text = fs::read_to_string(file).map_err(|error| unreadable(error.to_string()))?;
-        let spec = Self::parse(&text).map_err(|why| Fault::new(format!("{}: {why}", file.display()), "Mend it."))?;
+        let spec = Self::parse(&text).map_err(|why| Fault::new(format!("{}: {why}", file.display()), "Fix it."))?;
         Ok(Self { file: file.canonicalize().map_err(|error| unreadable(error.to_string()))?, ..spec })
     }
 

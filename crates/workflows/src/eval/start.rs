@@ -23,7 +23,7 @@ pub struct Start {
 
 impl Start {
     pub async fn of(app: &App, spec: &Spec) -> Result<Self, Fault> {
-        let faulty = |why: String| Fault::usage(format!("{}: {why}", spec.file.display()), "Mend its `base`.");
+        let faulty = |why: String| Fault::usage(format!("{}: {why}", spec.file.display()), "Fix its `base`.");
         let base = spec.base_folder().map(|folder| folder.canonicalize()).transpose();
         let base = base.map_err(|error| faulty(format!("cannot open the base: {error}")))?;
         let (source, tree, id) = match base.as_ref().zip(spec.commit.as_ref()) {

@@ -143,7 +143,7 @@ fn hooks(all: &[(&str, &str, &str)]) -> String {
 }
 
 #[test]
-fn hooks_guard_calls_mend_files_add_context_and_hold_the_run() {
+fn hooks_guard_calls_fix_files_add_context_and_hold_the_run() {
     let file = r#"node -p 'JSON.parse(fs.readFileSync(0)).tool_input.file_path'"#;
     let all = hooks(&[
         ("UserPromptSubmit", "", "grep -q 'checks pass' && echo It is Monday."),
