@@ -87,7 +87,7 @@ fn a_shop_is_planned_approved_parked_resumed_and_held_to_its_plan() {
 
     // Product has no rules, so it needs no model.
     let server = Server::new([call("check", json!({})), gives_up()]);
-    forge(&repo, &server, &["build", "--yes"]).exits(5).says(&["Order is parked"]);
+    forge(&repo, &server, &["build", "--yes"]).exits(5).says(&["Order is not finished"]);
     assert_has(&server.news(0), &["This must not happen: More is ordered", "src/features/order/rules.ts"]);
     assert_has(&server.news(1), &["acceptance/invalid-accepted", "quantity = 6"]);
     assert_has(&repo.read(".forge/progress.yaml"), &["Product: built", "Order: building", "I cannot tell."]);

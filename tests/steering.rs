@@ -1,4 +1,4 @@
-//! What carries a weak model: the ladder, checkpoints, compaction, roles and budgets.
+//! What carries a weak model: escalation, checkpoints, compaction, roles and budgets.
 
 use serde_json::json;
 

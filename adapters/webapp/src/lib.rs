@@ -16,7 +16,7 @@ pub use adapter::WebApp;
 pub use plan::{Planned, is_name};
 pub use session::{BrowserSession, Failure};
 
-/// One kind of application. See docs/adapters.md.
+/// One kind of application. See docs/architecture.md.
 #[async_trait]
 pub trait Blueprint: Send + Sync + 'static {
     /// What a slice has besides its id, its description and its rules.

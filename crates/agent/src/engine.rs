@@ -46,6 +46,13 @@ impl Engine {
         self.events.try_recv().ok()
     }
 
+    /// Interrupts any task, and waits until the session is free for another engine.
+    pub async fn stop(self) {
+        let Self { commands, mut events } = self;
+        drop(commands);
+        while events.recv().await.is_some() {}
+    }
+
     pub fn send(&self, command: Command) {
         // An engine that has crashed also ends its events, which is how a front end learns of it.
         let _ = self.commands.send(command);

@@ -104,10 +104,10 @@ impl std::fmt::Display for MapEntry {
 /// Errors are worded for a model. Nothing here changes a file.
 #[async_trait]
 pub trait Navigator: Send + Sync {
-    async fn look(&self, sight: &VisibleFiles, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String>;
+    async fn look(&self, files: &VisibleFiles, symbol: &Symbol, aspect: Aspect) -> Result<Lookup, String>;
 
-    async fn refactor(&self, sight: &VisibleFiles, refactoring: &Refactoring) -> Result<Rewrite, String>;
+    async fn refactor(&self, files: &VisibleFiles, refactoring: &Refactoring) -> Result<Rewrite, String>;
 
     /// The `most` files that matter most, in that order.
-    async fn map(&self, sight: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry>;
+    async fn map(&self, files: &VisibleFiles, focus: Focus, most: usize) -> Vec<MapEntry>;
 }

@@ -1,5 +1,8 @@
 //! Splitting a POSIX command line into its commands, as far as that can be done without running it.
 
+use brush_parser::word::{WordPiece, WordPieceWithSource};
+use brush_parser::{Token, TokenizerOptions, uncached_tokenize_str};
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Word {
     /// As written, for giving back to a shell.
@@ -41,47 +44,45 @@ pub fn join<'a>(words: impl IntoIterator<Item = &'a Word>) -> String {
 
 /// `None` if the line has an open quote, a subshell or a command substitution.
 pub fn split(line: &str) -> Option<Vec<Command>> {
-    let mut commands = Vec::new();
-    let (mut words, mut raw, mut quote) = (Vec::new(), String::new(), None);
-    let end_word = |raw: &mut String, words: &mut Vec<Word>| {
-        if !raw.is_empty() {
-            words.push(Word { value: shlex::split(raw)?.concat(), raw: std::mem::take(raw) });
-        }
-        Some(())
-    };
-    let mut chars = line.chars().peekable();
-    while let Some(c) = chars.next() {
-        match (quote, c) {
-            (Some(open), _) if c == open => {
-                quote = None;
-                raw.push(c);
+    // The tokenizer recurses into each of these.
+    const MOST_EXPANSIONS: usize = 200;
+    (line.matches("${").chain(line.matches("$(")).chain(line.matches("$[")).count() <= MOST_EXPANSIONS).then_some(())?;
+    let options = TokenizerOptions { enable_extended_globbing: false, ..TokenizerOptions::default() };
+    let (mut commands, mut words) = (Vec::new(), Vec::new());
+    for token in uncached_tokenize_str(line, &options).ok()? {
+        match token {
+            Token::Operator(operator, _) if operator == "(" || operator == ")" => return None,
+            Token::Operator(operator, _) => {
+                commands.push(Command { words: std::mem::take(&mut words), then: operator.replace('\n', ";") })
             }
-            (Some('\''), _) => raw.push(c),
-            (_, '\\') => raw.extend([c, chars.next()?]),
-            (_, '`') | (None, '(' | ')') => return None,
-            (_, '$') if chars.peek() == Some(&'(') => return None,
-            (Some(_), _) => raw.push(c),
-            (None, '"' | '\'') => {
-                quote = Some(c);
-                raw.push(c);
+            Token::Word(raw, _) if runs_a_command(&raw) => return None,
+            Token::Word(raw, _) => {
+                // The body of a here-document is one token, with spaces that no quote holds.
+                let value = shlex::split(&raw).and_then(|parts| <[String; 1]>::try_from(parts).ok());
+                words.push(Word { value: value.map_or_else(|| raw.clone(), |[value]| value), raw });
             }
-            (None, '#') if raw.is_empty() => while chars.next_if(|&c| c != '\n').is_some() {},
-            (None, ' ' | '\t' | '\r') => end_word(&mut raw, &mut words)?,
-            (None, '&' | '|' | ';' | '<' | '>' | '\n') => {
-                end_word(&mut raw, &mut words)?;
-                let mut then = String::from(if c == '\n' { ';' } else { c });
-                while let Some(more) = chars.next_if(|c| "&|<>".contains(*c)) {
-                    then.push(more);
-                }
-                commands.push(Command { words: std::mem::take(&mut words), then });
-            }
-            (None, _) => raw.push(c),
         }
     }
-    end_word(&mut raw, &mut words).filter(|()| quote.is_none())?;
     commands.push(Command { words, then: String::new() });
     commands.retain(|command| !command.words.is_empty() || !matches!(command.then.as_str(), "" | ";"));
     Some(commands)
+}
+
+fn runs_a_command(word: &str) -> bool {
+    let may_run = |text: &str| text.contains("$(") || text.contains('`');
+    let is_literal = |piece: &WordPiece| matches!(piece, WordPiece::SingleQuotedText(_) | WordPiece::EscapeSequence(_));
+    let runs = |part: &WordPieceWithSource| {
+        !is_literal(&part.piece) && word.get(part.start_index..part.end_index).is_none_or(may_run)
+    };
+    let any_runs = |parts: Vec<WordPieceWithSource>| {
+        parts.iter().any(|part| match &part.piece {
+            WordPiece::DoubleQuotedSequence(inner) => inner.iter().any(runs),
+            _ => runs(part),
+        })
+    };
+    // The parser backtracks in nested expansions, and in a here-document a quote protects nothing.
+    let is_simple = word.matches(['(', '{', '[']).count() <= 8 && !word.ends_with('\n');
+    may_run(word) && (!is_simple || brush_parser::word::parse(word, &Default::default()).map_or(true, any_runs))
 }
 
 #[cfg(test)]
@@ -104,9 +105,27 @@ mod tests {
 
     #[test]
     fn what_only_a_shell_can_tell_is_not_split() {
-        for line in ["echo $(id)", "echo \"`id`\"", "(a && b)", "echo 'open"] {
+        for line in [
+            "echo $(id)",
+            "echo \"`id`\"",
+            "(a && b)",
+            "echo 'open",
+            "echo ${a:-$(id)}",
+            "cat <<E\n'$(id)'\nE\n",
+            &"${a:-".repeat(100_000),
+            &format!("{}`id`{}", "${a:-".repeat(200), "}".repeat(200)),
+        ] {
             assert_eq!(split(line), None, "{line}");
         }
+    }
+
+    #[test]
+    fn a_continued_line_an_expansion_and_a_here_document_keep_their_words() {
+        let values = |line| {
+            Vec::from_iter(split(line).unwrap().into_iter().flat_map(|command| command.words).map(|word| word.value))
+        };
+        assert_eq!(values("lint \\\n  src ${A:-b c} '$(id)'"), ["lint", "src", "${A:-b c}", "$(id)"]);
+        assert_eq!(values("cat <<E\nit's; here\nE\n"), ["cat", "E", "it's; here\n", "E"]);
     }
 
     proptest! {

@@ -1,4 +1,4 @@
-//! A description of a piece of code, as a pack's YAML gives it. `docs/packs.md` explains each key.
+//! A description of a piece of code, as a pack's YAML gives it. `docs/rules.md` explains each key.
 
 use std::collections::BTreeMap;
 

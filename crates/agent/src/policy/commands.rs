@@ -34,7 +34,8 @@ pub fn may_run(line: &str, wanted: &[String]) -> bool {
 fn may_run_within(line: &str, wanted: &[String], depth: usize) -> bool {
     let Some((program, arguments)) = wanted.split_first() else { return false };
     let program = program.rsplit('/').next().unwrap_or_default().to_lowercase();
-    let flattened = || shell::split(&line.replace(['(', ')', '`'], ";").replace(['"', '\'', '\\'], ""));
+    let flattened =
+        || shell::split(&line.replace(['(', ')', '`'], ";").replace(['"', '\'', '\\', '$'], "").replace('<', " < "));
     let commands = shell::split(line).or_else(flattened).unwrap_or_default();
     words_of(&commands).any(|words| {
         let place = words.iter().position(|word| name_of(word) == program).filter(|at| *at == 0 || may_wrap(words));

@@ -162,6 +162,9 @@ mod tests {
             "if true; then git push; fi",
             "find . -exec git push ;",
             "GIT push",
+            "git \\\n push",
+            "sh <<E\ngit push\nE\n",
+            "sh <<E\ngit push",
         ];
         assert_eq!(denied.iter().find(|line| decide(line) != 'n'), None);
         let unclear = [

@@ -1,5 +1,10 @@
 //! Keys that the user has stored: in the system's keychain, or else in a file that only they can read.
 
+mod command;
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(not(target_os = "macos"), path = "secret_service.rs")]
+mod keychain;
+
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -8,8 +13,9 @@ use forge_seam::Fault;
 use forge_seam::shell::Word;
 use serde::{Deserialize, Serialize};
 
+use command::output_of;
+
 const VERSION: u32 = 1;
-const SERVICE: &str = "forge";
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "in")]
@@ -54,7 +60,7 @@ impl Keys {
             )
         };
         match self.places.get(origin) {
-            Some(KeyPlace::Keychain) => keychain(Operation::Find, origin).map(Some).map_err(locked),
+            Some(KeyPlace::Keychain) => keychain::find(origin).map(Some).map_err(locked),
             Some(KeyPlace::File { key }) => Ok(Some(key.clone())),
             None => Ok(None),
         }
@@ -62,9 +68,8 @@ impl Keys {
 
     pub fn set(&mut self, origin: &str, key: &str, in_file: bool) -> Result<KeyPlace, Fault> {
         self.remove(origin)?;
-        let is_in_keychain = !in_file
-            && keychain(Operation::Store(key), origin).is_ok()
-            && keychain(Operation::Find, origin).as_deref() == Ok(key);
+        let is_in_keychain =
+            !in_file && keychain::store(origin, key).is_ok() && keychain::find(origin).as_deref() == Ok(key);
         let place = if is_in_keychain { KeyPlace::Keychain } else { KeyPlace::File { key: key.into() } };
         self.places.insert(origin.into(), place.clone());
         self.save().map(|()| place)
@@ -74,7 +79,7 @@ impl Keys {
     pub fn remove(&mut self, origin: &str) -> Result<Option<Result<(), String>>, Fault> {
         let cleared = match self.places.remove(origin) {
             None => return Ok(None),
-            Some(KeyPlace::Keychain) => keychain(Operation::Remove, origin).map(drop),
+            Some(KeyPlace::Keychain) => keychain::remove(origin),
             Some(KeyPlace::File { .. }) => Ok(()),
         };
         self.save().map(|()| Some(cleared))
@@ -88,38 +93,6 @@ impl Keys {
     }
 }
 
-enum Operation<'a> {
-    Store(&'a str),
-    Find,
-    Remove,
-}
-
-/// A key goes in through standard input, since anyone can read a command line.
-fn keychain(operation: Operation, origin: &str) -> Result<String, String> {
-    let command = if cfg!(target_os = "macos") {
-        let act = |verb: &str, more: &[&str]| {
-            duct::cmd("/usr/bin/security", [&[verb, "-s", SERVICE, "-a", origin], more].concat())
-        };
-        match operation {
-            Operation::Store(key) => {
-                let hex: String = key.bytes().map(|byte| format!("{byte:02x}")).collect();
-                duct::cmd!("/usr/bin/security", "-i")
-                    .stdin_bytes(format!("add-generic-password -U -s {SERVICE} -a {origin} -X {hex}\n"))
-            }
-            Operation::Find => act("find-generic-password", &["-w"]),
-            Operation::Remove => act("delete-generic-password", &[]),
-        }
-    } else {
-        let act = |words: &[&str]| duct::cmd("secret-tool", [words, &["service", SERVICE, "server", origin]].concat());
-        match operation {
-            Operation::Store(key) => act(&["store", &format!("--label=forge: {origin}")]).stdin_bytes(key),
-            Operation::Find => act(&["lookup"]),
-            Operation::Remove => act(&["clear"]),
-        }
-    };
-    output_of(&command)
-}
-
 /// Runs the user's `key_command`, which may ask them for a passphrase.
 pub fn from_command(line: &str) -> Result<String, Fault> {
     let key = output_of(&duct::cmd!("sh", "-c", line).dir(std::env::home_dir().unwrap_or("/".into())));
@@ -127,10 +100,4 @@ pub fn from_command(line: &str) -> Result<String, Fault> {
     key.map_err(|why| {
         Fault::usage(format!("`model.key_command` gave no key: {why}"), "It must print the key, and exit with 0.")
     })
-}
-
-fn output_of(command: &duct::Expression) -> Result<String, String> {
-    let done = command.stdout_capture().stderr_capture().unchecked().run().map_err(|error| error.to_string())?;
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
-    if done.status.success() { Ok(text(&done.stdout)) } else { Err(format!("{} {}", done.status, text(&done.stderr))) }
 }

@@ -1,5 +1,8 @@
 //! The verdict, as a pure function of the checks' outcomes, the base's outcomes and the allowances.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::{HashMap, HashSet};
 
 use forge_seam::{Check, CheckName, CheckResult, Excuse, Finding, Origin, Outcome, Report, Status, which_are_new};
