@@ -73,7 +73,7 @@ const STOCK_RULE: &str = "const [product] = await db.select().from(productTable)
     if (product && input.quantity > product.stock) refuse(\"quantity\", \"Not in stock.\");";
 
 #[test]
-fn a_shop_is_planned_approved_parked_resumed_and_held_to_its_plan() {
+fn a_shop_is_planned_approved_stopped_resumed_and_held_to_its_plan() {
     let (repo, mut wrong) = (scaffolded("fullstack"), shop());
     wrong[1]["fields"][1]["examples"][0] = (-1).into();
     let server = Server::new([proposes(wrong), proposes(shop())]);

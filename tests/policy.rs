@@ -122,32 +122,12 @@ fn a_key_comes_from_a_command_or_a_private_file_and_goes_only_to_its_server() {
 fn a_key_goes_into_the_keychain_where_there_is_one() {
     let (repo, server) = (Repo::bare(), Server::new([]));
     let script = format!(
-        "echo pass | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null 2>&1 & \
-         until dbus-send --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.GetNameOwner string:org.freedesktop.secrets >/dev/null 2>&1; do sleep 0.05; done; \
-         echo chain-key-3 | '{FORGE}' auth set && \"$@\"; kill $!"
+        "echo chain-key-3 | '{FORGE}' auth set && cp ../home/keys.json listed && \"$@\" && '{FORGE}' auth remove && secret-tool search service forge > left"
     );
-    let home = format!("HOME={}", repo.home().display());
-    assert_eq!(
-        key_sent(
-            &repo,
-            &server,
-            &[
-                "env",
-                "-u",
-                "XDG_RUNTIME_DIR",
-                "-u",
-                "XDG_DATA_HOME",
-                &home,
-                "dbus-run-session",
-                "sh",
-                "-c",
-                &script,
-                "sh"
-            ]
-        ),
-        "chain-key-3"
-    );
-    assert!(!repo.read("../home/keys.json").contains("chain-key"));
+    let wrapper = repo.with_keychain(&script);
+    assert_eq!(key_sent(&repo, &server, &Vec::from_iter(wrapper.iter().map(String::as_str))), "chain-key-3");
+    assert!(!repo.read("listed").contains("chain-key"));
+    assert_eq!(repo.read("left"), "");
 }
 
 #[test]

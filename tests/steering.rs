@@ -16,7 +16,7 @@ fn checks_after(command: &str) -> Step {
 }
 
 #[test]
-fn a_stalled_model_is_led_up_the_ladder_and_parked_with_a_note() {
+fn a_stalled_model_gets_each_escalation_and_is_stopped_with_a_note() {
     let server = Server::new([says("Use this:\n```\nMath.ceil\n```")]);
     let ran = Repo::new().swap(BUG).commit().run(&server, &[]).exits(1);
     ran.says(&["The model used no tool.", "kept stopping"]);

@@ -274,7 +274,7 @@ fn an_old_product_plan_goes_whole_to_the_model_that_revises_it() {
 }
 
 #[test]
-fn an_old_build_goes_on_with_its_parked_slice_and_the_note() {
+fn an_old_build_goes_on_with_its_unfinished_slice_and_the_note() {
     let (repo, server) = (restored("build"), Server::new([gives_up()]));
     // The gate is green, so the model is asked only if the code is known to be as it was generated.
     forge(&repo, &server, &["build"]).exits(5);
@@ -363,14 +363,14 @@ fn old_keys_are_sent_from_the_file_and_from_the_keychain() {
     let (in_file, in_keychain) = (Server::new([gives_up()]), Server::new([gives_up()]));
     let origin = in_keychain.url.trim_end_matches("/v1");
     let keys = moved_to(&in_file, &sample("keys.json")).replace("https://llm.example.invalid", origin);
-    let keychain =
-        format!("#!/bin/sh\n[ \"$*\" = 'lookup service forge server {origin}' ] && echo fake-key-in-the-keychain\n");
-    let repo = shop().with_user_file("keys.json", keys).write("../bin/secret-tool", keychain);
-    let repo = repo.sh("chmod 600 ../home/keys.json; chmod +x ../bin/secret-tool");
-    let path = format!("{}/../bin:{}", repo.root.display(), std::env::var("PATH").unwrap());
+    let repo = shop().with_user_file("keys.json", keys).sh("chmod 600 ../home/keys.json");
+    let stored =
+        format!("printf fake-key-in-the-keychain | secret-tool store --label=forge service forge server {origin}");
+    let wrapper = repo.with_keychain(&format!("{stored} && \"$@\""));
     for (server, key) in [(in_file, "fake-key-in-the-file"), (in_keychain, "fake-key-in-the-keychain")] {
-        let mut forge = repo.command_with(FORGE, &server);
-        Ran::of(forge.env_remove("FORGE_API_KEY").env("PATH", &path).args(["run", "Work."]).args(ANY_GATE)).exits(5);
+        let mut forge = repo.command_with(&wrapper[0], &server);
+        Ran::of(forge.env_remove("FORGE_API_KEY").args(&wrapper[1..]).args([FORGE, "run", "Work."]).args(ANY_GATE))
+            .says(&["blocked"]);
         assert_has(&server.heads(), &[&format!("authorization: bearer {key}")]);
     }
 }

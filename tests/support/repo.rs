@@ -179,6 +179,19 @@ impl Repo {
         ran
     }
 
+    /// A command that runs `script` with a D-Bus session and an unlocked keychain of its own.
+    pub fn with_keychain(&self, script: &str) -> Vec<String> {
+        let script = format!(
+            "echo pass | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null 2>&1 & \
+             until dbus-send --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.GetNameOwner string:org.freedesktop.secrets >/dev/null 2>&1; do sleep 0.05; done; \
+             {script}; kill $!"
+        );
+        let home = format!("HOME={}", self.home().display());
+        ["env", "-u", "XDG_RUNTIME_DIR", "-u", "XDG_DATA_HOME", &home, "dbus-run-session", "sh", "-c", &script, "sh"]
+            .map(String::from)
+            .into()
+    }
+
     /// The command lines of the processes that work in this repo.
     pub fn processes(&self) -> Vec<String> {
         processes_in(&self.root)

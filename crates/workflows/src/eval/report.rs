@@ -162,9 +162,9 @@ fn comparison(results: &Results, variant: usize) -> Option<Comparison> {
 
 #[cfg(test)]
 mod tests {
-    use super::ResultsFile;
-    use super::results::tests::{design, outcome};
     use super::*;
+    use crate::eval::results::ResultsFile;
+    use crate::eval::results::tests::{design, outcome};
 
     fn compared(specs: usize, repeats: u32) -> (f64, f64) {
         let (folder, design) = (tempfile::tempdir().unwrap(), design(specs, &["old", "new"], repeats));

@@ -170,8 +170,8 @@ fn unwritable(path: &Path, error: io::Error) -> Fault {
 
 #[cfg(test)]
 pub(crate) mod tests {
-    use super::Class;
     use super::*;
+    use crate::eval::Class;
 
     pub fn design(specs: usize, variants: &[&str], repeats: u32) -> Design {
         let spec = |n: usize| SpecEntry {
