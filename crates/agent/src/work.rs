@@ -152,8 +152,15 @@ impl Work {
     pub fn baseline_news(&mut self) -> Option<String> {
         let arrived = self.baseline.arrived();
         let failed = arrived.iter().filter(|outcome| outcome.status() == Status::Failed && self.judged.is_none());
-        let errors: Vec<Finding> =
-            failed.flat_map(Outcome::findings).filter(|finding| finding.is_error()).cloned().collect();
+        // A resumed task's own errors are in the tree that it started from, and may be fixed by now.
+        let is_its_own = |finding: &Finding| {
+            self.has_inherited && finding.path.as_ref().is_some_and(|path| self.toolbox.tracker.has_touched(path))
+        };
+        let errors: Vec<Finding> = failed
+            .flat_map(Outcome::findings)
+            .filter(|finding| finding.is_error() && !is_its_own(finding))
+            .cloned()
+            .collect();
         let fresh: Vec<Finding> = not_in(&errors, &self.known).into_iter().cloned().collect();
         self.known.extend(fresh.clone());
         let duty = if self.gate.allowed().existing_failures() { "may stay so" } else { "must pass too" };

@@ -11,7 +11,7 @@ use forge_term::Spinner;
 use forge_typescript::TypeScript;
 use forge_webapp::WebApp;
 
-pub use forge_typescript::{WORKFLOW, demo};
+pub use forge_typescript::{SETTINGS, WORKFLOW, demo};
 
 pub const ABOUT: &str = "Drives a TypeScript repo to green: a model edits, and a gate of types, lint and tests judges";
 pub const TEMPLATES: &str = "library, fullstack or phaser";

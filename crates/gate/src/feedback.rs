@@ -87,7 +87,7 @@ pub fn for_an_agent(report: &Report) -> String {
             format!("The gate has no verdict: {}", forge_host::plain(&report.fault().to_string()))
         }
         Verdict::Red => format!(
-            "The gate is red.\n{}\nMend the cause. Never weaken a test, a type or a setting to pass; if the task needs that, tell the user.",
+            "The gate is red.\n{}\nFix the cause. Never weaken a test, a type or a setting to pass; if the task needs that, tell the user.",
             list(&report.errors())
         ),
     }

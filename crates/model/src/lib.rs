@@ -10,6 +10,7 @@ mod fallback;
 mod keys;
 mod leaked;
 mod profile;
+mod providers;
 mod recording;
 #[cfg(test)]
 mod tests;
@@ -22,10 +23,11 @@ use async_trait::async_trait;
 pub use choice::{Choice, Connection, ModelChooser, Models};
 pub use client::{Client, Endpoint};
 pub use conversation::{Delta, Finish, Message, Reply, Request, ToolCall, ToolSpec, Usage, tokens_in};
-pub use discover::{Found, LOCAL_SERVERS, PROVIDERS, Provider, find_local, origin_of, provider_at};
+pub use discover::{Found, LOCAL_SERVERS, find_local};
 pub use error::ModelError;
 pub use fallback::Fallback;
 pub use keys::{KeyPlace, Keys};
+pub use providers::{PROVIDERS, Provider, origin_of, provider_at};
 pub use recording::{Recorder, Replay};
 
 /// Hears a reply while it arrives.

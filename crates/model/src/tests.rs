@@ -45,8 +45,8 @@ fn piece(id: Value, index: Value, name: Value, arguments: Value) -> Value {
 }
 
 impl Rig {
-    /// Answers each POST with the next of `script`, in two writes that part at `split`, and each GET from `pages`.
-    fn serving(profile: &str, script: &[String], pages: Value, split: usize) -> Self {
+    /// Answers each POST with the next of `script`, in two writes that part at `split` and then one byte later each time, and each GET from `pages`.
+    fn serving(profile: &str, script: &[String], pages: Value, mut split: usize) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let endpoint = Endpoint { base_url: format!("http://{}/v1", listener.local_addr().unwrap()), key: None };
         let (requests, script) = (Arc::new(Mutex::new(Vec::new())), script.to_vec());
@@ -61,6 +61,7 @@ impl Rig {
                         let mut request: Value = serde_json::from_reader(reader.take(length.parse().unwrap())).unwrap();
                         request["head"] = head.into();
                         seen.lock().unwrap().push(request);
+                        split += 1;
                         script.next().unwrap_or_else(|| says("past the script"))
                     }
                     None => refusal("200 OK", pages[head.split(' ').nth(1).unwrap()].clone()),
@@ -193,8 +194,9 @@ async fn only_complete_calls_to_offered_tools_are_taken_from_the_text() {
 #[tokio::test]
 async fn a_reply_is_the_same_wherever_its_bytes_are_split() {
     let answer = stream(&[json!({"content": [{"type": "text", "text": "é¶😀"}]})]);
-    for split in answer.find("\r\n\r\n").unwrap()..answer.len() {
-        let rig = Rig::serving("", std::slice::from_ref(&answer), json!({}), split);
+    let splits = answer.find("\r\n\r\n").unwrap()..answer.len();
+    let rig = Rig::serving("", &vec![answer; splits.len()], json!({}), splits.start - 1);
+    for split in splits {
         assert_eq!(rig.ask(&[]).await.unwrap().text, "é¶😀", "{split}");
     }
 }
@@ -266,10 +268,11 @@ async fn what_is_unfinished_is_never_an_answer() {
         ending(&[json!({"reasoning": "hm"})], "length"),
         refusal("429 Slow\r\nRetry-After: Thu, 01 Jan 2015 00:00:00 GMT", json!({"error": {"code": 429}})),
     ];
-    for first in unfinished {
+    let retried = async |first| {
         let rig = Rig::new("idle_seconds = 1", &[first, ending(&[json!({"content": "whole"})], "eos")]);
         assert_eq!(rig.ask(&[]).await.unwrap().text, "whole");
-    }
+    };
+    futures::future::join_all(unfinished.map(retried)).await;
     let cut = ending(&[piece(json!("1"), json!(0), json!("read"), json!("{\"path\":\"sr"))], "tool_calls");
     assert_eq!(Rig::new("", &[cut]).ask(&[]).await.unwrap().finish, Finish::Length);
     let wrapped = json!({"success": true, "data": {"choices": [{"message": {"content": "whole"}}]}});

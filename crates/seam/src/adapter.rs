@@ -4,17 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use crate::{CheckName, Fault, RuleBook, RuleSettings, StackGate, Template, Toolchain};
-
-/// One fact about a project, with the evidence for it.
-#[derive(Clone, Debug, Serialize)]
-pub struct Detected {
-    pub topic: String,
-    pub found: String,
-    pub why: String,
-}
 
 /// Part `index` of `count`, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

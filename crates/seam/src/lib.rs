@@ -1,6 +1,7 @@
 //! Where forge and the stack adapters meet: a few traits and the plain data they exchange. No I/O.
 
 mod adapter;
+mod check;
 mod fault;
 mod finding;
 mod gate;
@@ -16,10 +17,11 @@ mod toolchain;
 mod tree;
 mod yaml;
 
-pub use adapter::{ConventionProvider, Demo, Detected, GateOptions, Priority, Shard, StackAdapter};
+pub use adapter::{ConventionProvider, Demo, GateOptions, Priority, Shard, StackAdapter};
+pub use check::{Check, CheckName, Origin};
 pub use fault::{Fault, FaultKind};
 pub use finding::{Excuse, Finding, Grant, Identity, Severity, add_source_lines, not_in, pair_off, which_are_new};
-pub use gate::{Check, CheckName, Fix, Job, Origin, Reach, ScratchCopy, StackGate};
+pub use gate::{Detected, Fix, Job, Reach, ScratchCopy, StackGate};
 pub use keywords::{keywords, word_parts};
 pub use navigator::{Aspect, Focus, Location, Lookup, MapEntry, Navigator, Refactoring, Rewrite, Symbol, VisibleFiles};
 pub use path::{OWN_FOLDER, RepoPath};

@@ -27,6 +27,8 @@ pub enum Hook {
 }
 
 pub struct Init<'a> {
+    /// The text of forge.toml.
+    pub settings: &'a str,
     /// The text of a GitHub Actions workflow to write, with places for the folder and the install.
     pub workflow: Option<&'a str>,
     pub hook: Option<Hook>,
@@ -35,7 +37,7 @@ pub struct Init<'a> {
 }
 
 pub fn init(ui: &dyn Ui, repo: &Repo, args: Init) -> Result<(), Fault> {
-    let mut files = vec![(repo.root.join(REPO_FILE), include_str!("../templates/forge.toml").to_owned(), 0o666)];
+    let mut files = vec![(repo.root.join(REPO_FILE), args.settings.to_owned(), 0o666)];
     if args.hook == Some(Hook::Claude) {
         add_claude_hook(ui, &repo.root, args.program)?;
     }
@@ -54,7 +56,7 @@ pub fn init(ui: &dyn Ui, repo: &Repo, args: Init) -> Result<(), Fault> {
             files.push((Path::new(&ask(&["--show-toplevel"])?).join(".github/workflows/forge.yml"), text, 0o666));
         }
         if let Some(Hook::PrePush) = args.hook {
-            let text = include_str!("../templates/pre-push")
+            let text = include_str!("pre-push")
                 .replace("{forge}", args.program)
                 .replace("{folder}", &Word::literal(folder).raw);
             files.push((repo.root.join(ask(&["--git-path", "hooks/pre-push"])?), text, 0o777));

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 const LISTS_OF_ADAPTERS: &[&str] = &["crates/cli/src/adapters.rs", "crates/cli/Cargo.toml"];
+/// The names that a Markdown fence gives to languages, which the highlighter must know.
+const FENCE_NAMES: (&str, &str) = ("crates/term/src/markdown.rs", "typescript");
 const PURE: &[&str] = &["crates/seam/", "crates/hashline/"];
 
 static STACK: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,6 +25,7 @@ pub fn faults_in(path: &str, text: &str) -> Vec<String> {
     for (_, words, rule) in rules.into_iter().filter(|(applies, ..)| *applies) {
         let found =
             text.lines().zip(1..).filter_map(|(line, number)| Some((words.captures(line)?.get(1)?.as_str(), number)));
+        let found = found.filter(|(word, _)| (path, *word) != FENCE_NAMES);
         faults.extend(found.map(|(word, number)| format!("{path}:{number}: names `{word}`, but this crate {rule}")));
     }
     faults

@@ -24,6 +24,8 @@ pub use forge_ts_syntax::files::is_test;
 pub use forge_ts_tools::Announce;
 pub use template::files_of;
 
+/// The commented settings that `forge init` writes.
+pub const SETTINGS: &str = include_str!("forge.toml");
 /// The GitHub Actions workflow that `forge init` writes.
 pub const WORKFLOW: &str = include_str!("workflow.yml");
 

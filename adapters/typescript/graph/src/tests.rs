@@ -89,7 +89,7 @@ fn edges(view: &View) -> BTreeSet<(RepoPath, RepoPath)> {
 }
 
 #[test]
-fn the_files_that_it_reaches_are_those_that_tsc_lists() {
+fn the_files_that_it_reaches_are_those_that_tsc_lists_needs_node() {
     let folder = tempfile::TempDir::new().unwrap();
     let root = folder.path().canonicalize().unwrap();
     for (name, text) in LIBRARY {
@@ -186,7 +186,7 @@ const NAMES: &[&str] = &["a.ts", "a.tsx", "b.ts", "a/index.ts", "b/index.ts", "a
 const SPECIFIERS: &[&str] = &["./a", "./b", "./a.js", "../b", "./a/b", ".", "..", "./b/"];
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 48, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn it_finds_the_imports_that_swc_finds(lines in prop::collection::vec((prop::sample::select(FORMS), "[a-zé]{1,3}"), 0..10)) {

@@ -77,7 +77,7 @@ mod tests {
     }
 
     #[test]
-    fn each_script_is_stripped_as_node_would_strip_it() {
+    fn each_script_is_stripped_as_node_would_strip_it_needs_node() {
         for helper in Helper::VARIANTS {
             let theirs = node("console.log(require('module').stripTypeScriptTypes(process.argv[1]))", helper.source());
             assert_eq!(helper.javascript().trim(), theirs.replace(".ts\"", ".mjs\"").trim(), "{helper:?}");

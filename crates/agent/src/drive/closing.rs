@@ -92,7 +92,7 @@ impl Run {
         match result.outcome {
             Outcome::NoVerdict(fault) => Err(fault),
             outcome => Ok((outcome.status() == Status::Failed).then(|| {
-                format!("The gate is green, but a review found this:\n{}\nMend it and add a test. If a finding is wrong, call `blocked` and say why.", feedback::list(&report.errors()))
+                format!("The gate is green, but a review found this:\n{}\nFix it and add a test. If a finding is wrong, call `blocked` and say why.", feedback::list(&report.errors()))
             })),
         }
     }

@@ -9,7 +9,7 @@ use forge_hashline::{
     uses_earlier_numbers, with_context,
 };
 use forge_host::WriteError;
-use forge_seam::RepoPath;
+use forge_seam::{RepoPath, count};
 
 use super::Toolbox;
 use super::validate::validate;
@@ -148,7 +148,7 @@ impl Toolbox {
 
         let (view, _) =
             self.seen.show(path, after, &with_context(changed, CONTEXT_LINES), budget, before.filter(|_| budget > 0));
-        Ok(if budget == 0 { format!("{view}\nWrote {} lines.", Document::new(after).len()) } else { view })
+        Ok(if budget == 0 { format!("{view}\nWrote {}.", count(Document::new(after).len(), "line")) } else { view })
     }
 
     fn refuse(&mut self, path: &RepoPath, content: &[u8], error: &EditError) -> String {

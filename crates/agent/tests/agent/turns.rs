@@ -1,6 +1,6 @@
 //! The loop: what the model is told after each turn, and how a run ends.
 
-use forge_model::ModelError;
+use forge_model::{Message, ModelError};
 
 use crate::support::*;
 
@@ -24,13 +24,11 @@ async fn findings_go_back_until_the_gate_is_green_and_each_request_extends_the_l
 async fn a_model_that_keeps_stopping_on_red_gets_each_escalation_and_is_then_stuck() {
     let (summary, model) = run(&FakeRepo::green(), [replaces("cart.src", "42", "41")]).await;
     assert_eq!(summary.ending, Ending::Stuck { reason: "the model kept stopping while the gate was red".into() });
-    let before_the_fresh_start = &model.requests()[summary.turns - 2];
-    insta::assert_snapshot!(format!(
-        "{:#}\n\n{}\n{}",
-        json!(before_the_fresh_start[4..]),
-        model.transcript(),
-        summary.note.unwrap()
-    ));
+    let news = model.requests().into_iter().skip(2).filter_map(|mut request| match request.pop()? {
+        Message::User { text } => Some(text),
+        _ => None,
+    });
+    insta::assert_snapshot!(Vec::from_iter(news.chain(summary.note)).join("\n\n---\n"));
 }
 
 #[tokio::test]

@@ -20,6 +20,10 @@ pub struct InitArgs {
 
 pub fn init(app: &App, start: &Path, args: &InitArgs) -> Result<Exit, Fault> {
     let workflow = args.workflow.then_some(crate::adapters::WORKFLOW);
-    init::init(app.ui, &app.context.find_repo(start)?, Init { workflow, hook: args.hook, program: &own_name() })?;
+    init::init(
+        app.ui,
+        &app.context.find_repo(start)?,
+        Init { settings: crate::adapters::SETTINGS, workflow, hook: args.hook, program: &own_name() },
+    )?;
     Ok(Exit::Green)
 }

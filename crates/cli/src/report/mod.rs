@@ -7,6 +7,8 @@ mod plan;
 mod progress;
 pub mod sessions;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod transcript;
 mod ui;
 
