@@ -3,8 +3,15 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::sync::Arc;
 
 use forge_host::*;
-use forge_seam::{ChangeKind, RepoPath, Scope};
+use forge_seam::{ChangeKind, Layout, RepoPath, Scope};
 use tempfile::TempDir;
+
+const LAYOUT: Layout = Layout {
+    dependency_folders: &["deps"],
+    namespace_prefixes: &["@"],
+    registry_files: &[".registryrc"],
+    ..Layout::PLAIN
+};
 
 struct Fixture {
     scratch: TempDir,
@@ -20,14 +27,7 @@ impl Fixture {
         let scratch = TempDir::new().unwrap();
         fs::create_dir(scratch.path().join("repo")).unwrap();
         let store = Store::open(scratch.path().join("store")).unwrap();
-        let workspace = Arc::new(
-            Workspace::open(
-                &scratch.path().join("repo"),
-                &forge_seam::Layout { dependency_folders: &["deps"], ..forge_seam::Layout::PLAIN },
-                Some(store),
-            )
-            .unwrap(),
-        );
+        let workspace = Arc::new(Workspace::open(&scratch.path().join("repo"), &LAYOUT, Some(store)).unwrap());
         let fixture = Self { scratch, workspace };
         files.iter().for_each(|(name, text)| fixture.put(name, text));
         fixture
@@ -60,7 +60,7 @@ fn paths_out_of_reach_are_refused_by_any_spelling() {
     for asked in [".git/config", "src/../.GIT/hooks/x", "a/deps/x/index.js"] {
         assert!(matches!(repo.workspace.resolve(asked), Err(Refusal::Closed(..))), "{asked}");
     }
-    for asked in [".env", "api/.ENV.local", "innocent.ts", ".npmrc", "tls/server.key", "id_rsa"] {
+    for asked in [".env", "api/.ENV.local", "innocent.ts", ".registryrc", "tls/server.key", "id_rsa"] {
         assert!(matches!(repo.workspace.resolve(asked), Err(Refusal::Secret(_))), "{asked}");
     }
     for asked in [".env.example", "src/env.ts", "src/key.ts", "./src/new/b.ts", repo.at("src/a.ts").to_str().unwrap()] {

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
 use crate::assemble::Assembly;
-use crate::transport::Transport;
+use crate::transport::{Endpoint, Transport};
 use crate::window::{Survey, survey};
 use crate::wire::Dialect;
 use crate::{Delta, Finish, Listener, Model, ModelError, Reply, Request, leaked, provider_at, tokens_in};
@@ -24,25 +24,6 @@ const LEAST_ROOM: u64 = 256;
 /// The output that a model gets once its thinking has used up the usual amount.
 const MORE_ROOM: u64 = 32_768;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
-
-#[derive(Clone)]
-pub struct Endpoint {
-    pub base_url: String,
-    pub key: Option<String>,
-}
-
-impl Endpoint {
-    /// The names of the chat models that the server offers, in its order.
-    pub async fn models(&self) -> Result<Vec<String>, ModelError> {
-        let transport = Transport::new(self, &ModelProfile::default())?;
-        let listing: Result<Value, _> = transport.client(Arc::default()).models().list_byot().await;
-        let listing = listing.map_err(|error| transport.explain(error))?;
-        let names = listing["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
-        let chats = |name: &&str| !["embed", "rerank", "whisper"].iter().any(|kind| name.to_lowercase().contains(kind));
-        let names: Vec<String> = names.filter(chats).map(str::to_owned).collect();
-        if names.is_empty() { Err(ModelError::NoneListed) } else { Ok(names) }
-    }
-}
 
 pub struct Client {
     transport: Transport,

@@ -21,7 +21,7 @@ mod wire;
 use async_trait::async_trait;
 
 pub use choice::{Choice, Connection, ModelChooser, Models};
-pub use client::{Client, Endpoint};
+pub use client::Client;
 pub use conversation::{Delta, Finish, Message, Reply, Request, ToolCall, ToolSpec, Usage, tokens_in};
 pub use discover::{Found, LOCAL_SERVERS, find_local};
 pub use error::ModelError;
@@ -29,6 +29,7 @@ pub use fallback::Fallback;
 pub use keys::{KeyPlace, Keys};
 pub use providers::{PROVIDERS, Provider, origin_of, provider_at};
 pub use recording::{Recorder, Replay};
+pub use transport::Endpoint;
 
 /// Hears a reply while it arrives.
 pub type Listener<'a> = &'a mut (dyn FnMut(Delta<'_>) + Send);

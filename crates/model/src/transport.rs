@@ -14,7 +14,26 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, Header
 use reqwest::{Body, Response};
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::{Endpoint, ModelError};
+use crate::ModelError;
+
+#[derive(Clone)]
+pub struct Endpoint {
+    pub base_url: String,
+    pub key: Option<String>,
+}
+
+impl Endpoint {
+    /// The names of the chat models that the server offers, in its order.
+    pub async fn models(&self) -> Result<Vec<String>, ModelError> {
+        let transport = Transport::new(self, &ModelProfile::default())?;
+        let listing: Result<Value, _> = transport.client(Arc::default()).models().list_byot().await;
+        let listing = listing.map_err(|error| transport.explain(error))?;
+        let names = listing["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
+        let chats = |name: &&str| !["embed", "rerank", "whisper"].iter().any(|kind| name.to_lowercase().contains(kind));
+        let names: Vec<String> = names.filter(chats).map(str::to_owned).collect();
+        if names.is_empty() { Err(ModelError::NoneListed) } else { Ok(names) }
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct Transport {

@@ -6,7 +6,7 @@ use forge_host::plain;
 use forge_seam::{Check, CheckName, CheckResult, Fault, Finding, Grant, Outcome, RepoPath, Report};
 use forge_workflows::Exit;
 
-use super::{Surface, closing, summary};
+use super::{Surface, closing, own_name, summary};
 
 fn red() -> Report {
     let error = |check, code, message| Finding::error(check, code, message).in_file(RepoPath::new("cart.src").unwrap());
@@ -61,7 +61,7 @@ fn each_ending_of_a_run_says_what_to_do_next() {
             model_millis: 2000,
             gate_millis: 900,
         };
-        plain(&closing(&summary, Exit::of_run(&summary, false), Surface::Run("resume")))
+        plain(&closing(&summary, Exit::of_run(&summary, false), Surface::Run("resume"))).replace(&own_name(), "forge")
     };
     insta::assert_snapshot!(endings.map(text).join("\n---"));
 }
