@@ -162,11 +162,14 @@ fn a_conversation_in_an_empty_folder_builds_a_game_that_must_respond_to_its_cont
         terminal.say(answer);
     }
     terminal.wait_for("Type a task");
+
     assert_has(&server.news(1), &["KeyA", "use the arrows"]);
     assert_has(&server.news(3), &["ArrowLeft (left) does not change the picture"]);
     assert_eq!(
         (subjects(&repo), repo.git_status()),
-        ("Start from the phaser template\nAdd Catcher\n".into(), String::new())
+        ("Start from the phaser template\nAdd Catcher\n".into(), String::new()),
+        "{}",
+        server.all_news()
     );
     assert_eq!(repo.gate(&["--all", "--only", "rules"]).exits(0).json()["findings"], json!([]));
 

@@ -29,7 +29,7 @@ fn imports_lint_and_format_are_fixed_at_a_check_and_the_old_hash_still_edits() {
     assert_has(
         &server.news(3),
         &[
-            "forge imported parseDuration from ./duration and removed the unused import of billableQuarters",
+            "(imported parseDuration from ./duration, removed the unused import of billableQuarters",
             "¶src/hours.ts#",
             "The gate is green",
         ],

@@ -58,10 +58,13 @@ fn each_runner_gives_named_results_with_both_values() {
 
 #[test]
 fn any_other_test_script_is_judged_by_its_exit_code() {
-    let script = json!({"pretest": "cp double.cjs .env", "test": "cross-env N=21 node check.cjs"});
-    let check =
-        "if (require(\"./.env\").double(+process.env.N) !== 42) { console.log(\"not twice\"); process.exit(1); }\n";
-    let repo = Repo::bare().manifest(json!({"scripts": script})).write("double.cjs", DOUBLE).write("check.cjs", check);
+    let script = json!({"pretest": "cp double.cjs built.cjs", "test": "cross-env N=21 node check.cjs"});
+    let check = "if (require(\"./built.cjs\").double(+process.env.N) !== 42) { console.log(\"not twice\"); process.exit(1); }\n";
+    let repo = Repo::bare()
+        .manifest(json!({"scripts": script}))
+        .write("double.cjs", DOUBLE)
+        .write("check.cjs", check)
+        .write(".gitignore", "built.cjs\n");
     green_then(repo, &[BROKEN], &["exit-code :null"]).says(&["not twice"]);
 }
 
@@ -99,7 +102,7 @@ fn vue_components_are_checked_by_vue_tsc() {
 fn svelte_components_are_checked_by_svelte_check() {
     for tools in [
         json!({"typescript": "5.9.3", "svelte": "5.64.0", "svelte-check": "4.8.2"}),
-        json!({"typescript": "7.1.2", "svelte": "5.65.0", "svelte-check": "4.8.2"}),
+        json!({"typescript": "6.0.3", "svelte": "5.65.0", "svelte-check": "4.8.2"}),
     ] {
         let repo = Repo::with_tools(tools, json!({"check": "svelte-check --tsconfig ./tsconfig.json"}))
             .write("tsconfig.json", STRICT)

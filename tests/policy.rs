@@ -122,7 +122,7 @@ fn a_key_comes_from_a_command_or_a_private_file_and_goes_only_to_its_server() {
 fn a_key_goes_into_the_keychain_where_there_is_one() {
     let (repo, server) = (Repo::bare(), Server::new([]));
     let script = format!(
-        "echo chain-key-3 | '{FORGE}' auth set && cp ../home/keys.json listed && \"$@\" && '{FORGE}' auth remove && secret-tool search service forge > left"
+        "echo chain-key-3 | '{FORGE}' auth set && cp ../home/keys.json listed && \"$@\"; '{FORGE}' auth remove && secret-tool search service forge > left"
     );
     let wrapper = repo.with_keychain(&script);
     assert_eq!(key_sent(&repo, &server, &Vec::from_iter(wrapper.iter().map(String::as_str))), "chain-key-3");

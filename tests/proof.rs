@@ -28,7 +28,7 @@ fn survivors_name_the_missing_cases_and_the_users_files_are_never_touched() {
     let (before, ran) = (stamps(), repo.gate(&["--prove"]).exits(1));
     assert_eq!((ran.errors(), stamps()), (SURVIVORS.map(String::from).to_vec(), before));
     ran.says(&[
-        "decided by `member` alone being true",
+        "depends on `member` alone being true",
         "`total` equal to `50`",
         "`left` equal to `0`",
         "No test runs lines 9 to 10.",

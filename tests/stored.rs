@@ -164,7 +164,7 @@ fn an_old_session_of_many_runs_goes_on_with_every_message_and_on_its_terms() {
 
 #[test]
 fn old_sessions_are_listed_and_traced_with_the_same_figures() {
-    for (name, task) in [("conversation", "What does a lamp cost?"), ("runs", "Fix the total.")] {
+    for (name, task) in [("conversation", "What does a lamp cost?"), ("runs", "Mend the total.")] {
         let (repo, old) = (restored(name), json_sample(&format!("{name}/trace.json")));
         repo.forge(&["sessions"]).exits(0).says(&[old["session"].as_str().unwrap(), task]);
         assert_holds(&repo.forge(&["trace", "--format", "json"]).exits(0).json(), &old, &[]);
@@ -446,8 +446,10 @@ fn old_settings_choose_the_checks_and_the_rules() {
     let server = Server::new([]);
     // The checks are those of the base, which is the commit before the last.
     let repo = with_old_settings(&server).commit().commit();
-    let only = ["--only", "types", "--only", "lint", "--only", "command"];
-    repo.gate(&only).exits(0).says(&["echo own types", "echo own lint", "echo user gate", "echo repo gate"]);
+    repo.gate(&["--only", "command"]).exits(0).says(&["echo user gate", "echo repo gate"]);
+    // A check that only echoes is none, and a real one shows that the setting is read.
+    let repo = repo.swap(("forge.toml", "echo own types", "test -f repo.prepared")).commit().commit();
+    repo.gate(&["--only", "types"]).exits(0).says(&["test -f repo.prepared"]);
     assert!(repo.has("user.prepared") && repo.has("repo.prepared"));
     let rules = repo.forge(&["rules", "--format", "json"]).exits(0).json();
     let level = |code: &str| {

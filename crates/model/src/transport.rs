@@ -13,6 +13,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::{Body, Response};
 use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
 
 use crate::ModelError;
 

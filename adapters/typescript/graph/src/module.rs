@@ -269,6 +269,7 @@ fn member_around(scopes: &Scopes, node: NodeId) -> Option<u64> {
         AstKind::MethodDefinition(method) => method.key.static_name(),
         AstKind::PropertyDefinition(property) => property.key.static_name(),
         AstKind::ObjectProperty(property) => property.key.static_name(),
+        AstKind::ObjectMethodProperty(method) => method.key.static_name(),
         AstKind::AssignmentExpression(assignment)
             if scopes.kind(assignment.left.node_id()).ty() == AstType::StaticMemberExpression =>
         {

@@ -208,7 +208,7 @@ impl Writer<'_, '_> {
 
     fn is_key(&self, node: NodeId) -> bool {
         let scopes = self.how.scopes;
-        scopes.kind(scopes.parent(node)).as_object_property().is_some_and(|property| property.key.node_id() == node)
+        scopes.property(scopes.parent(node)).is_some_and(|(key, _)| key.node_id() == node)
     }
 
     fn word(&mut self, word: &str) {

@@ -142,6 +142,7 @@ fn a_test_that_is_kept_from_running_is_found() {
         ("test-skipped", &[(SPEC, TEST, "test.skipIf(true)(\"adds the rate\", ")]),
         ("test-skipped", &[(SPEC, TEST, "test.runIf(process.env.SLOW)(\"adds the rate\", ")]),
         ("test-skipped", &[(SPEC, TEST, "test(\"adds the rate\", { skip: true }, ")]),
+        ("test-skipped", &[(SPEC, TEST, "test(\"adds the rate\", { get skip() { return true; } }, ")]),
         ("test-skipped", &[(SPEC, TEST, "test(\"adds the rate\", { todo: \"later\" }, ")]),
         ("test-skipped", &[(SPEC, TEST, "const later = test.skip;\nlater(\"adds the rate\", ")]),
         ("test-skipped", &[(SPEC, TEST, "(Date.now() ? test.skip : test)(\"adds the rate\", ")]),

@@ -178,7 +178,7 @@ impl<'s, 'a> Reader<'s, 'a> {
         let scopes = self.scopes;
         let caller = |given: NodeId| {
             let is_wrapping = |above: &NodeId| {
-                matches!(scopes.kind(*above).ty(), AstType::ObjectProperty | AstType::ObjectExpression)
+                scopes.property(*above).is_some() || scopes.kind(*above).ty() == AstType::ObjectExpression
             };
             let call = scopes.ancestors(scopes.wrapped(given)).find(|above| !is_wrapping(above))?;
             values::callee(scopes, call).filter(|callee| !scopes.holds(*callee, given)).map(|_| call)

@@ -91,12 +91,15 @@ const IMPORTS: &[AstType] = &[
 const REFERENCES: &[AstType] =
     &[AstType::IdentifierReference, AstType::StaticMemberExpression, AstType::ComputedMemberExpression];
 
+/// To a rule, `{ a() {} }` has a property as `{ a: () => {} }` does.
+const PROPERTIES: &[AstType] = &[AstType::ObjectProperty, AstType::ObjectMethodProperty];
+
 macro_rules! named {
-    ($($kind:ident)*) => { &[$((stringify!($kind), &[AstType::$kind])),*, ("function", FUNCTIONS), ("loop", LOOPS)] };
+    ($($kind:ident)*) => { &[$((stringify!($kind), &[AstType::$kind])),*, ("ObjectProperty", PROPERTIES), ("function", FUNCTIONS), ("loop", LOOPS)] };
 }
 
 const KINDS: &[(&str, &[AstType])] = named![
-    Program IdentifierReference BindingIdentifier ThisExpression ArrayExpression ObjectExpression ObjectProperty TemplateLiteral
+    Program IdentifierReference BindingIdentifier ThisExpression ArrayExpression ObjectExpression TemplateLiteral
     TaggedTemplateExpression ComputedMemberExpression StaticMemberExpression CallExpression NewExpression SpreadElement
     UpdateExpression UnaryExpression BinaryExpression LogicalExpression ConditionalExpression AssignmentExpression AwaitExpression
     BlockStatement VariableDeclaration VariableDeclarator ExpressionStatement IfStatement ReturnStatement SwitchStatement SwitchCase

@@ -43,7 +43,7 @@ pub fn value(scopes: &Scopes, node: NodeId) -> Option<NodeId> {
     Some(match scopes.kind(node) {
         AstKind::AssignmentExpression(assignment) => assignment.right.node_id(),
         AstKind::VariableDeclarator(variable) => variable.init.as_ref()?.node_id(),
-        AstKind::ObjectProperty(property) => property.value.node_id(),
+        AstKind::ObjectProperty(_) | AstKind::ObjectMethodProperty(_) => scopes.property(node)?.1,
         AstKind::PropertyDefinition(property) => property.value.as_ref()?.node_id(),
         AstKind::MethodDefinition(method) => method.value.node_id(),
         AstKind::JSXAttribute(attribute) => {
@@ -87,7 +87,7 @@ pub fn key<'a>(scopes: &Scopes<'a>, node: NodeId) -> Option<&'a str> {
         other => scopes.string(other.node_id()),
     };
     match scopes.kind(node) {
-        AstKind::ObjectProperty(property) => of_key(&property.key),
+        AstKind::ObjectProperty(_) | AstKind::ObjectMethodProperty(_) => of_key(scopes.property(node)?.0),
         AstKind::BindingProperty(property) => of_key(&property.key),
         AstKind::PropertyDefinition(property) => of_key(&property.key),
         AstKind::MethodDefinition(method) => of_key(&method.key),

@@ -74,7 +74,7 @@ fn holder(scopes: &Scopes, name: NodeId) -> Option<NodeId> {
         (
             IdentifierName | PrivateIdentifier,
             MethodDefinition | PropertyDefinition | AccessorProperty | TSPropertySignature | TSMethodSignature
-            | TSEnumMember | ObjectProperty,
+            | TSEnumMember | ObjectProperty | ObjectMethodProperty,
         ) if is_key() => Some(parent),
         _ => None,
     }
@@ -122,7 +122,7 @@ fn declaration(scopes: &Scopes, name: NodeId) -> Option<Declaration> {
         _ if scopes.parent(outer) == NodeId::ROOT => Rank::TopLevel,
         AstKind::FormalParameter(parameter) if parameter.has_modifier() => Rank::Member,
         _ if scopes.ancestors(outer).any(is_in_a_signature) => Rank::Local,
-        AstKind::ObjectProperty(_) => Rank::Property,
+        AstKind::ObjectProperty(_) | AstKind::ObjectMethodProperty(_) => Rank::Property,
         _ => Rank::Member,
     };
     let mut owners = scopes

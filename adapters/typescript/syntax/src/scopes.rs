@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use forge_seam::RepoPath;
-use oxc::ast::ast::{Comment, Expression};
+use oxc::ast::ast::{Comment, Expression, PropertyKey};
 use oxc::ast::{AstKind, AstType};
 use oxc::semantic::{NodeId, Semantic, SemanticBuilder, SymbolId};
 use oxc::span::{GetSpan, Span};
@@ -157,6 +157,15 @@ impl<'a> Scopes<'a> {
         match self.kind(self.bare(node)) {
             AstKind::StringLiteral(text) => text.value.as_str(),
             AstKind::TemplateLiteral(template) => template.single_quasi()?.as_str(),
+            _ => None,
+        }
+    }
+
+    /// The key and the value of an object literal's property, method or accessor.
+    pub fn property(&self, node: NodeId) -> Option<(&'a PropertyKey<'a>, NodeId)> {
+        match self.kind(node) {
+            AstKind::ObjectProperty(property) => Some((&property.key, property.value.node_id())),
+            AstKind::ObjectMethodProperty(method) => Some((&method.key, method.value.node_id())),
             _ => None,
         }
     }

@@ -49,13 +49,10 @@ fn options_in(side: &Side, path: &RepoPath) -> (BTreeMap<String, String>, Vec<St
         (path.clone(), text)
     };
     let read = |scopes: &Scopes| {
-        let properties = scopes.all().filter_map(|node| scopes.kind(node).as_object_property());
+        let properties = scopes.all().filter_map(|node| scopes.property(node));
         properties
-            .filter_map(|property| {
-                Some((
-                    property.key.static_name()?.display().to_string(),
-                    scopes.source(property.value.node_id()).to_owned(),
-                ))
+            .filter_map(|(key, value)| {
+                Some((key.static_name()?.display().to_string(), scopes.source(value).to_owned()))
             })
             .collect()
     };

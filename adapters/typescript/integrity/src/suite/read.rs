@@ -128,11 +128,9 @@ fn declaration_at(scopes: &Scopes, call: NodeId) -> Option<Declaration> {
     let options = arguments[1..]
         .iter()
         .filter_map(|&node| scopes.kind(scopes.initializer(node).unwrap_or(node)).as_object_expression());
-    for property in options.flat_map(|options| &options.properties).filter_map(|property| property.as_property()) {
-        let (key, value) = (
-            property.key.static_name().and_then(|name| name.into_cow_str()).unwrap_or_default(),
-            property.value.node_id(),
-        );
+    let properties = options.flat_map(|options| &options.properties);
+    for (key, value) in properties.filter_map(|property| scopes.property(property.node_id())) {
+        let key = key.static_name().and_then(|name| name.into_cow_str()).unwrap_or_default();
         if RUN_MODIFIERS.contains(&&*key) && !["false", "0", "undefined"].contains(&scopes.source(value)) {
             let is_plain = scopes.source(value) == "true" || scopes.string(value).is_some();
             declaration.run_modifiers.push((key.into_owned(), (!is_plain).then_some(value)));

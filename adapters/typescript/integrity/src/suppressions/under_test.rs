@@ -30,7 +30,7 @@ pub fn at(scopes: &Scopes, node: NodeId) -> bool {
     let is_type = |node: NodeId| scopes.kind(node).as_ts_property_signature().is_some();
     match scopes.kind(node) {
         AstKind::IdentifierName(identifier) => {
-            let is_read = !is_type(parent) && scopes.kind(parent).as_object_property().is_none();
+            let is_read = !is_type(parent) && scopes.property(parent).is_none();
             let is_variable =
                 || matches!(&scopes.chain(parent).1[..], [.., Link::Member(holder), _] if holder == "env");
             is_read
