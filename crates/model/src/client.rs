@@ -153,7 +153,7 @@ impl Model for Client {
                         reply.text.is_empty() && reply.calls.is_empty() && (written || !reply.reasoning.is_empty());
                     if reply.finish == Finish::Complete || !has_only_thought {
                         for (usage, price) in reply.usage.iter_mut().zip(&self.profile.price) {
-                            usage.microdollars = crate::profile::microdollars(&price, *usage);
+                            usage.microdollars = crate::profile::microdollars(price, *usage);
                         }
                         return Ok(Reply { author: self.label(), ..reply });
                     }

@@ -47,7 +47,7 @@ pub(crate) struct Transport {
 impl Transport {
     pub fn new(endpoint: &Endpoint, profile: &ModelProfile) -> Result<Self, ModelError> {
         let base_url = endpoint.base_url.trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
-        let mut http = reqwest::Client::builder().connect_timeout(crate::profile::connect_limit(&profile));
+        let mut http = reqwest::Client::builder().connect_timeout(crate::profile::connect_limit(profile));
         if base_url.starts_with("http://") {
             // Loading the system's certificates is most of the time to the first request.
             http = http.tls_certs_only([]);

@@ -219,8 +219,8 @@ pub fn which_are_new(findings: &[Finding], earlier: &[Finding]) -> Vec<bool> {
             |finding| {
                 let shape = line(finding)?.replace(|c: char| c.is_alphanumeric() || c == '_', "");
                 let subject = finding.test.clone().unwrap_or_default();
-                Some((Identity { subject, ..finding.identity() }, Some(format!("{}\n{shape}", finding.line?))))
-                    .filter(|_| !shape.is_empty())
+                let place = format!("{}\n{shape}", finding.line?);
+                (!shape.is_empty()).then(|| (Identity { subject, ..finding.identity() }, Some(place)))
             },
         ],
     )

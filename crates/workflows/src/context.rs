@@ -173,7 +173,7 @@ impl RunContext {
 
     pub fn set_mode(&mut self, mode: Mode) {
         self.options.plan = mode == Mode::Plan;
-        self.options.mode = Some(mode).filter(|_| !self.options.plan).or(self.options.mode);
+        self.options.mode = (!self.options.plan).then_some(mode).or(self.options.mode);
     }
 
     /// To be called once a plan has been approved.

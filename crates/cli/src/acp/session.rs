@@ -197,7 +197,7 @@ impl EditorSession {
                 ];
                 self.ask(self.updates.approval(plan), &options, Choice::Plan(plan.clone()));
             }
-            Ending::ModelFailed(fault) => return Err(fault.clone().into()),
+            Ending::ModelFailed(fault) => return Err(fault.clone()),
             Ending::Interrupted => self.end_turn(StopReason::Cancelled),
             Ending::Answered => self.end_turn(StopReason::EndTurn),
             _ => {

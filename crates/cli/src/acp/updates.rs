@@ -117,7 +117,7 @@ impl Updates {
         let Some([before, after]) = change.texts.as_deref().cloned() else {
             return verbatim(&format!("{}\n{}", change.path, change.diff));
         };
-        let before = Some(before).filter(|_| change.kind != forge_seam::ChangeKind::Created);
+        let before = (change.kind != forge_seam::ChangeKind::Created).then_some(before);
         Diff::new(change.path.on_disk(&self.root), after).old_text(before).into()
     }
 

@@ -54,8 +54,8 @@ impl TrialRequest {
         match serde_json::from_str(reply) {
             Ok(Reply::Ran(outcome)) => Ok(outcome),
             Ok(Reply::ModelFailed(fault)) => Err(fault.of_kind(forge_seam::FaultKind::Model)),
-            Ok(Reply::Failed(fault)) => Err(fault.into()),
-            Err(_) => Err(Fault::new(format!("the trial {}", done.ending), format!("See {}.", file.display())).into()),
+            Ok(Reply::Failed(fault)) => Err(fault),
+            Err(_) => Err(Fault::new(format!("the trial {}", done.ending), format!("See {}.", file.display()))),
         }
     }
 
@@ -79,7 +79,7 @@ impl TrialRequest {
             Ending::ModelFailed(fault) => return Err(fault.clone()),
             _ => None,
         };
-        let interrupted = || Fault::new("the trial was interrupted", "Let it run.").into();
+        let interrupted = || Fault::new("the trial was interrupted", "Let it run.");
         Outcome::of(&summary, spec.expect, budget, fault).ok_or_else(interrupted)
     }
 }

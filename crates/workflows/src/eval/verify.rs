@@ -79,7 +79,7 @@ pub async fn gate(start: &Start, spec: &Spec, is_solved: bool) -> Result<(Report
     };
     let report = Gate::open(&repo, project.clone(), request).await?.full().await?;
     match report.verdict() {
-        Verdict::NoVerdict => Err(report.fault().into()),
+        Verdict::NoVerdict => Err(report.fault()),
         Verdict::Green if is_solved && !spec.hidden.is_empty() => {
             Ok((report, hidden_fault(&repo, &project, spec).await?))
         }
