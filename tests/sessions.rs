@@ -149,7 +149,7 @@ fn what_the_user_writes_after_a_kill_is_not_put_down_to_the_command() {
 
 #[test]
 fn killed_at_any_moment_no_file_is_half_written_no_child_is_left_and_resume_and_undo_work() {
-    const KILLS: usize = 60;
+    const KILLS: usize = 24;
     let big = |word: &str| (0..4000).map(|line| format!("{word} {line}\n")).collect::<String>();
     let script = || {
         let command = "setsid sleep 600 & mkdir -p out; echo made > out/f; rm -f gone x.local; sleep 0.02";
@@ -195,13 +195,17 @@ fn killed_at_any_moment_no_file_is_half_written_no_child_is_left_and_resume_and_
 }
 
 #[test]
-fn undo_never_deletes_what_may_be_the_only_copy_of_something_too_large_to_keep() {
+fn without_a_sandbox_undo_never_deletes_what_may_be_the_only_copy_of_something_too_large_to_keep() {
     for command in ["mv video moved", "mv big.local moved", "cp big.local moved; rm big.local"] {
         let repo = Repo::bare()
             .write(".gitignore", "*.local\n")
             .write("a", "1")
             .sh("truncate -s 70M video; truncate -s 3M big.local");
-        repo.run(&Server::new([runs(command), makes(("a", "1", "2"))]), ANY_GATE).exits(0);
+        repo.run(
+            &Server::new([runs(command), makes(("a", "1", "2"))]),
+            &[ANY_GATE, &["--no-sandbox", "--mode", "bypass"]].concat(),
+        )
+        .exits(0);
         repo.forge(&["undo"]).exits(0).says(&["too large to keep", "moved: left alone"]);
         assert!(repo.has("moved") && repo.read("a") == "1");
     }

@@ -25,7 +25,8 @@ function casesIn(task: RunnerTask, file: string, names: string[]): object[] {
     return failures.length > 0 ? [{ file, state: "failed", failures }, ...inner] : inner;
   }
   const state = { pass: "passed", fail: "failed" }[String(task.result?.state)] ?? "skipped";
-  return [{ file, name: names.join(" > "), state, failures }];
+  const isSound = state === "passed" && !task.result?.retryCount;
+  return [{ file, name: names.join(" > "), state, failures: isSound ? [] : failures }];
 }
 
 export function casesOf(file: RunnerTestFile) {

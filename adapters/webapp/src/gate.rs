@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use forge_seam::{
-    Check, CheckName, Detected, Finding, Fix, GateOptions, Job, Navigator, Outcome, RepoPath, StackAdapter, StackGate,
-    Tree,
+    Check, CheckName, Detected, Finding, Fix, GateOptions, Input, Job, Navigator, Outcome, RepoPath, StackAdapter,
+    StackGate, Tree,
 };
 use forge_typescript::TypeScript;
 
@@ -69,6 +69,10 @@ impl<B: Blueprint> StackGate for AcceptingGate<B> {
 
     fn depends_on(&self, path: &RepoPath) -> bool {
         self.inner.depends_on(path)
+    }
+
+    fn inputs(&self, tree: &Tree) -> Vec<Input> {
+        self.inner.inputs(tree)
     }
 
     fn navigator(&self) -> &dyn Navigator {

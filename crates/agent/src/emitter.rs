@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use forge_config::ActionKind;
 use forge_host::{Masker, Workspace};
-use forge_seam::Tree;
+
 use tokio::sync::{mpsc, oneshot};
 
 use crate::session::{Log, Record};
@@ -49,8 +49,9 @@ impl Emitter {
         shared.messages.clear();
     }
 
-    pub fn learn_secrets(&self, workspace: &Workspace, tree: &Tree) {
-        self.shared().masker.learn(workspace.secrets(), tree);
+    pub fn learn_secrets(&self, workspace: &Workspace) {
+        let found = forge_host::in_place(|| workspace.masker());
+        self.shared().masker.adopt(&found);
     }
 
     pub fn masker(&self) -> Masker {

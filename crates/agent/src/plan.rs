@@ -176,7 +176,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn no_text_of_a_step_can_add_or_tick_another(texts in prop::collection::vec(r"(- \[x\] |<!--|Check:|\n|é|# ){1,6}a", 1..4)) {
+        fn no_text_of_a_step_can_add_or_tick_another(texts in prop::collection::vec(r"(- \[x\] |<!--|Check:|\n|\x00|é|# ){1,6}a", 1..4)) {
             let step = |text: &String| PlanStep { step: one_line(text), files: vec!["f".into()], check: one_line(text), done: false };
             let mut plan = Plan { title: "T".into(), steps: texts.iter().map(step).collect() };
             let after = ticked(&plan.to_string(), &plan.steps[0]).unwrap();

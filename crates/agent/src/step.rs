@@ -70,7 +70,7 @@ impl Step<'_> {
                     self.work.ahead.take_if(|_| call.may_write());
                     let used = self.work.toolbox.run(made, call).await?;
                     self.turn.ending = self.work.toolbox.halt.take().map(|reason| Ending::Blocked { reason });
-                    self.events.learn_secrets(&self.setup.project.workspace, self.work.toolbox.tracker.tree());
+                    self.events.learn_secrets(&self.setup.project.workspace);
                     self.turn.novel |= used.novel;
                     if used.edited {
                         self.journal.note_edit();
@@ -155,10 +155,11 @@ impl Step<'_> {
         let mut fixes = Vec::new();
         if self.setup.has_autofix && judged.1.verdict() == Verdict::Red {
             (judged, fixes) = gate.fix(&mut self.work.toolbox, judged).await?;
-            if judged.0.id() != self.work.toolbox.tracker.tree().id() {
-                self.work.toolbox.refresh().await?;
-            }
         }
+        if judged.0.id() != self.work.toolbox.tracker.tree().id() {
+            self.work.toolbox.refresh().await?;
+        }
+        self.work.toolbox.tracker.note_what_checks_wrote()?;
         fixes.iter().for_each(|fix| self.events.notice(Topic::Fix, fix.to_string()));
         let fixed: String = fixes.iter().map(describe_fix).collect();
         let (tree, report) = judged;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use forge_changes::{Task, Tracker};
 use forge_config::Mode;
@@ -52,7 +52,7 @@ pub struct TaskInfo {
     pub title: String,
     /// What the user has written or approved, which may name tests to edit.
     pub request: String,
-    pub earlier_gate: Option<(Arc<Gate>, SystemTime)>,
+    pub earlier_gate: Option<Arc<Gate>>,
     /// The files in play, if a map is wanted.
     pub map_around: Option<Vec<RepoPath>>,
 }
@@ -63,17 +63,14 @@ impl Work {
         let waiting =
             || events.notice(Topic::General, "Another forge is working in this repo. Waiting for it to finish.");
         let lock = state.wait_for_lock(waiting).await?;
-        // The user may have installed or built something between two tasks.
-        if let Some((_, since)) = &task.earlier_gate {
-            let now = workspace.scan().await?;
-            in_place(|| workspace.notice_opaque_changes(&now, *since, true));
-        }
+        // The user may have installed something between two tasks.
+        task.earlier_gate.iter().for_each(|_| _ = in_place(|| workspace.notice_installs()));
         let [of_changes, of_baseline] = [events.clone(), events.clone()];
         let on_change = move |change| of_changes.emit(Event::FileChanged(change));
-        let undo_step = Task { session: &events.session, goal: task.goal, title: &task.title };
+        let undo_step = Task { session: &events.session, goal: task.goal, title: &task.title, is_judged: true };
         let tracker = Tracker::open(workspace.clone(), state, lock, undo_step, on_change).await?;
         let start = tracker.tree().clone();
-        events.learn_secrets(workspace, &start);
+        events.learn_secrets(workspace);
 
         let pending: Vec<&str> = tracker.pending().map(RepoPath::as_str).take(10).collect();
         let has_inherited = !pending.is_empty();
@@ -86,12 +83,12 @@ impl Work {
         }
         let request = GateRequest {
             options: setup.checks.clone(),
-            base: Base::Tree(Arc::new(tracker.base())),
+            base: Base::Snapshot(Arc::new(tracker.base()?), tracker.ignored_originals()),
             author: Author::Model { task: task.request.clone() },
             ..GateRequest::default()
         };
         let gate = Gate::open(&setup.repo, setup.project.clone(), request).await?;
-        let gate = Arc::new(task.earlier_gate.iter().fold(gate, |gate, (earlier, _)| gate.reusing(earlier)));
+        let gate = Arc::new(task.earlier_gate.iter().fold(gate, |gate, earlier| gate.reusing(earlier)));
         // In a conversation, the task may be only a question.
         let will_edit = !setup.policy.is_attended && setup.policy.mode != Mode::Plan;
         let baseline = Baseline::start(gate.clone(), start.clone(), will_edit, move |result| {

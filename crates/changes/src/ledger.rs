@@ -4,9 +4,10 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use forge_host::{Git, Store, Workspace, write_private};
+use forge_host::{Git, Store, Workspace, Written, write_durably};
 use forge_seam::{Digest, Entry, Fault, RepoPath, Tree};
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,8 @@ struct Record {
     /// The commit that was checked out.
     head: Option<String>,
     files: BTreeMap<RepoPath, Pending>,
+    #[serde(default)]
+    ignored: Originals,
     /// While a command runs: the stored list of the files that the run began with.
     command_over: Option<Digest>,
     /// When the first pending command began. It may have written to installed packages, which are not listed.
@@ -32,8 +35,19 @@ pub struct Pending {
     left: Option<Digest>,
 }
 
+/// What the ignored files among the pending changes were before. `None` is no file. Its clones are one and the same.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Originals(Arc<Mutex<BTreeMap<RepoPath, Option<Entry>>>>);
+
+impl Originals {
+    pub fn all(&self) -> MutexGuard<'_, BTreeMap<RepoPath, Option<Entry>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 pub struct Ledger {
     file: PathBuf,
+    workspace: Arc<Workspace>,
     store: Store,
     record: Record,
     listing: Option<Digest>,
@@ -41,7 +55,7 @@ pub struct Ledger {
 
 impl Ledger {
     /// Reads what earlier runs left, and forgets what has since been undone or has become the user's own.
-    pub fn open(state: &StateDir, workspace: &Workspace, git: Option<&Git>, now: &Tree) -> Result<Self, Fault> {
+    pub fn open(state: &StateDir, workspace: &Arc<Workspace>, git: Option<&Git>, now: &Tree) -> Result<Self, Fault> {
         let (file, store) = (state.ledger_file(), workspace.store().expect("a run keeps what it scans").clone());
         let unreadable = |why: String| {
             Fault::new(format!("cannot read {}: {why}", file.display()), "Upgrade forge, or delete that file.")
@@ -65,12 +79,17 @@ impl Ledger {
                     .or_insert(Pending { original: then.get(path).copied(), left: now.digest(path) });
             }
         }
+        // Taking a file out of an ignore file does not launder it.
+        for (path, original) in record.ignored.all().extract_if(.., |path, _| now.is_visible(path)) {
+            record.files.entry(path.clone()).or_insert(Pending { original, left: now.digest(&path) }).original =
+                original;
+        }
         record.files.retain(|path, file| {
             let current = now.digest(path);
             current != file.original.map(|entry| entry.digest) && (current == file.left || record.head == head)
         });
         (record.version, record.head) = (VERSION, head);
-        Ok(Self { file, store, record, listing: None })
+        Ok(Self { file, workspace: workspace.clone(), store, record, listing: None })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &RepoPath> {
@@ -78,28 +97,40 @@ impl Ledger {
     }
 
     /// `now`, as it was before the pending changes.
-    pub fn base_of(&self, now: &Tree) -> Tree {
-        now.with(self.record.files.iter().filter_map(|(path, file)| match file.original {
-            Some(entry) => Some((path.clone(), Some((entry.kind, self.store.get(entry.digest)?)))),
-            None => Some((path.clone(), None)),
-        }))
-        .dated(self.record.commands_since.unwrap_or(now.as_of()))
+    pub fn base_of(&self, now: &Tree) -> Result<Tree, Fault> {
+        let is_lost = |file: &Pending| file.original.is_some_and(|entry| !self.store.has(entry.digest));
+        if let Some((path, _)) =
+            self.record.files.iter().find(|(path, file)| is_lost(file) && !self.workspace.is_secret(path))
+        {
+            return Err(Fault::new(
+                format!(
+                    "an earlier run changed {path} and did not reach green, and forge's copy of what it held before is lost"
+                ),
+                format!(
+                    "Restore that file. Or look the earlier run's changes over, and accept them by deleting {}.",
+                    self.file.display()
+                ),
+            ));
+        }
+        let originals = self.record.files.iter().map(|(path, file)| (path.clone(), file.original));
+        Ok(now.with_entries(originals).dated(self.record.commands_since.unwrap_or(now.as_of())))
     }
 
-    /// Notes that `paths` went from what they are in `before` to what they are in `after`.
-    pub fn note(&mut self, paths: &[RepoPath], before: &Tree, after: &Tree) -> io::Result<()> {
-        for path in paths {
-            self.enter(path, before.entries().get(path).copied(), after.digest(path));
+    pub fn originals(&self) -> &Originals {
+        &self.record.ignored
+    }
+
+    pub fn note(&mut self, changes: &[Written]) -> io::Result<()> {
+        let ignored = self.workspace.are_ignored(&Vec::from_iter(changes.iter().map(|change| &change.path)));
+        for (Written { path, before, after }, is_ignored) in changes.iter().zip(ignored) {
+            if is_ignored {
+                self.record.ignored.all().entry(path.clone()).or_insert(*before);
+            } else if !path.is_forges_own() {
+                // A plan's ticks are forge's own, and no work to be judged.
+                self.enter(path, *before, after.map(|entry| entry.digest));
+            }
         }
         self.record.command_over = None;
-        self.save()
-    }
-
-    pub fn note_one(&mut self, path: &RepoPath, before: Option<Entry>, after: Option<Entry>) -> io::Result<()> {
-        // A plan's ticks are forge's own, and no work to be judged.
-        if !path.is_forges_own() {
-            self.enter(path, before, after.map(|entry| entry.digest));
-        }
         self.save()
     }
 
@@ -134,12 +165,13 @@ impl Ledger {
     /// To be called when the gate has passed everything.
     pub fn settle(&mut self) -> io::Result<()> {
         self.record.files.clear();
+        self.record.ignored.all().clear();
         (self.listing, self.record.commands_since) = (None, None);
         self.save()
     }
 
     pub fn save(&self) -> io::Result<()> {
-        write_private(&self.file, &serde_json::to_vec(&self.record)?)
+        write_durably(&self.file, &serde_json::to_vec(&self.record)?)
     }
 }
 
@@ -151,6 +183,7 @@ pub fn original_of(
     current: Option<&[u8]>,
 ) -> Option<Option<Vec<u8>>> {
     let record: Record = serde_json::from_slice(&std::fs::read(state.ledger_file()).ok()?).ok()?;
-    let file = record.files.get(path).filter(|file| file.left == current.map(Digest::of))?;
-    Some(file.original.and_then(|entry| store.get(entry.digest)))
+    let visible = record.files.get(path).filter(|file| file.left == current.map(Digest::of)).map(|file| file.original);
+    let original = visible.or_else(|| record.ignored.all().get(path).copied())?;
+    Some(original.and_then(|entry| store.get(entry.digest)))
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::time::SystemTime;
 use std::{fs, io};
 
-use forge_host::{Git, Workspace, in_place, write_private};
-use forge_seam::{ChangeKind, Fault, RepoPath};
+use forge_host::{Git, Workspace, WriteError, in_place, write_private};
+use forge_seam::{ChangeKind, Entry, Fault, RepoPath};
 
 use super::StateDir;
 use super::state::cannot_keep_state;
 use crate::ledger::Ledger;
-use crate::steps::{Step, Swap, is_same, recovered};
+use crate::steps::{Step, Swap};
+use crate::undo_log::recovered;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -63,9 +64,8 @@ fn reverse(step: &mut Step, workspace: &Workspace, ledger: &mut Ledger, is_undo:
     undone
         .left
         .extend(step.lost.iter().filter(|_| is_undo).map(|path| (path.clone(), "it was too large to keep".into())));
-    let is_due = |path: &RepoPath, swap: &Swap| {
-        swap.is_undone != is_undo && !is_same(swap.present, swap.other) && !step.lost.contains(path)
-    };
+    let is_due =
+        |path: &RepoPath, swap: &Swap| swap.is_undone != is_undo && swap.has_changed() && !step.lost.contains(path);
     let mut swaps: Vec<_> = step.files.iter_mut().filter(|(path, swap)| is_due(path, swap)).collect();
     // Removals come first, since a file may have taken a folder's place.
     swaps.sort_by_key(|(_, swap)| swap.other.is_some());
@@ -100,13 +100,14 @@ fn exchange(
     swap: &mut Swap,
     began: SystemTime,
 ) -> io::Result<Option<ChangeKind>> {
-    let now = workspace.keep(path)?;
+    let now = workspace.describe(path)?;
     // An undo that was killed half way has done this file already.
-    if !is_same(now, swap.other) {
-        if !is_same(now, swap.present) {
-            return Ok(None);
+    if !Entry::are_same(now, swap.other) {
+        match workspace.put_back(path, [swap.present, swap.other], began) {
+            Err(WriteError::Io(error)) => return Err(error),
+            Err(_) => return Ok(None),
+            Ok(()) => {}
         }
-        workspace.put_back(path, swap.other, began)?;
         swap.present = now;
     }
     std::mem::swap(&mut swap.present, &mut swap.other);

@@ -51,10 +51,21 @@ pub fn private_folder(path: &Path) -> io::Result<()> {
 
 /// Writes one of forge's own files whole, readable by the user alone.
 pub fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    draft_of(path, content)?.persist(path)?;
+    Ok(())
+}
+
+/// The same for a file that has to survive a power cut.
+pub fn write_durably(path: &Path, content: &[u8]) -> io::Result<()> {
+    let draft = draft_of(path, content)?;
+    draft.as_file().sync_data()?;
+    draft.persist(path)?;
+    std::fs::File::open(path.parent().unwrap_or(path))?.sync_all()
+}
+
+fn draft_of(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     private_folder(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(content)?;
-    draft.persist(path)?;
-    Ok(())
+    draft.write_all(content).map(|()| draft)
 }

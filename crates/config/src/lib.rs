@@ -14,7 +14,7 @@ mod settings;
 pub use allowance::Allowance;
 pub use environment::{KEY_VARIABLE, is_loopback, variable};
 pub use extensions::{McpServer, Web};
-pub use home::{Home, private_folder, write_private};
+pub use home::{Home, private_folder, write_durably, write_private};
 pub use model::{CapField, EditTool, MOST_REVIEWERS, ModelProfile, ModelSettings, Price, merge};
 pub use options::{
     CheckOptions, ModelOptions, RunFormat, RunOptions, SessionOptions, Switches, parse_options, parse_profile,

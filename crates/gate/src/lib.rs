@@ -5,6 +5,7 @@ mod allowances;
 mod base;
 pub mod feedback;
 mod gate;
+mod history;
 mod project;
 mod repo;
 mod runner;

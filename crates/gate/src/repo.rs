@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use forge_changes::{StateDir, open_store};
 use forge_config::{Allowance, CheckOptions, Home, KEY_VARIABLE, Permit, REPO_FILE, Settings};
-use forge_host::{Git, Launcher, Sandbox, SandboxOptions, Workspace};
+use forge_host::{Git, Journals, Launcher, Sandbox, SandboxOptions, Workspace};
 use forge_seam::{Fault, Grant, Profile, RepoPath, RuleBook, StackAdapter};
 
 use crate::allowances::Allowances;
@@ -189,10 +189,18 @@ impl Repo {
         // It has to exist to be let in.
         forge_host::private_folder(&cache).ok();
         let mut private = self.home().private();
+        forge_host::private_folder(self.state().path()).ok();
+        private.push(self.state().path().into());
         private.extend(self.isolation.iter().flat_map(|isolation| isolation.hidden.clone()));
         match Sandbox::strongest(
             project.workspace.clone(),
-            SandboxOptions { needs, permits: permits.clone(), cache, private },
+            SandboxOptions {
+                needs,
+                permits: permits.clone(),
+                cache,
+                private,
+                journals: Journals::new(&project.workspace, self.state().path()),
+            },
         ) {
             Ok(sandbox) => {
                 project.sandbox = sandbox

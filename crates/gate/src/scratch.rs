@@ -1,13 +1,15 @@
 //! A scratch copy of the repo in which other trees are tried out: the base, or a mix of old and new.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use forge_host::{TreeCopy, Workspace, in_background};
-use forge_seam::{Check, CheckResult, Digest, Fault, Job, Outcome, Priority, Reach, RepoPath, ScratchCopy, Tree};
+use forge_seam::{
+    Change, ChangeKind, Check, CheckResult, Digest, Fault, Job, Outcome, Priority, Reach, RepoPath, ScratchCopy, Tree,
+};
 use tokio::sync::OwnedMutexGuard;
 
 use super::Project;
@@ -27,6 +29,8 @@ struct Copied {
     project: Project,
     runner: Runner,
     epoch: u64,
+    /// The files in ignored folders that a tree has set or removed.
+    altered: BTreeSet<RepoPath>,
     folder: TreeCopy,
 }
 
@@ -79,17 +83,22 @@ impl Scratch {
                 edited: only.unwrap_or_default().to_vec(),
                 ..Job::on(laid.copied().project.workspace.scan().await?, reach)
             };
-            Ok(laid.copied().runner.run(check, &job).await)
+            // Where contents are read from the repo, one that has changed since the scan is copied as it is now.
+            let is_faithful = tree.paths().all(|path| job.tree.digest(path) == tree.digest(path));
+            Ok((laid.copied().runner.run(check, &job).await, is_faithful))
         };
-        let result =
-            running.await.unwrap_or_else(|fault| CheckResult { check, outcome: Outcome::NoVerdict(fault), millis: 0 });
-        self.results().insert(trial, result.clone());
+        let failed = |fault| (CheckResult { check, outcome: Outcome::NoVerdict(fault), millis: 0 }, true);
+        let (result, is_faithful) = running.await.unwrap_or_else(failed);
+        if is_faithful {
+            self.results().insert(trial, result.clone());
+        }
         result
     }
 
     async fn lay(&self, tree: &Arc<Tree>) -> Result<LaidOut, Fault> {
         let mut copy = self.copy.clone().lock_owned().await;
-        copy.take_if(|copied| copied.epoch != tree.epoch());
+        let is_known = |path: &RepoPath| tree.contains(path) || tree.removed().contains(path);
+        copy.take_if(|copied| copied.epoch != tree.epoch() || !copied.altered.iter().all(is_known));
         let present = match &*copy {
             Some(copied) => Some(copied.project.workspace.scan().await?),
             None => None,
@@ -99,12 +108,24 @@ impl Scratch {
         let laying = in_background(move || {
             match copy.as_ref().zip(present) {
                 Some((copied, present)) => {
-                    let changes = tree.visible_changes_since(&present);
-                    changes.iter().try_for_each(|change| copied.project.workspace.restore(&change.path, &tree))?;
+                    let workspace = &copied.project.workspace;
+                    // What only the copy has, and ignores, is a check's output.
+                    let is_due = |Change { path, kind }: &&Change| match kind {
+                        ChangeKind::Deleted => present.is_visible(path),
+                        _ => tree.is_visible(path) || tree.raw(path).is_some(),
+                    };
+                    tree.changes_since(&present)
+                        .iter()
+                        .filter(is_due)
+                        .try_for_each(|change| workspace.restore(&change.path, &tree))?;
+                    tree.removed().iter().for_each(|path| drop(workspace.restore(path, &tree)));
                 }
                 None => *copy = Some(Copied::new(project, &settings, &tree)?),
             }
-            copy.iter().for_each(|copied| copied.project.workspace.track(tree.paths().cloned()));
+            if let Some(copied) = copy.as_mut() {
+                copied.project.workspace.track(tree.paths().cloned());
+                copied.altered.extend(tree.paths().filter(|path| tree.is_opaque(path)).chain(tree.removed()).cloned());
+            }
             io::Result::Ok(LaidOut(copy))
         });
         let laid = laying.await;
@@ -117,7 +138,13 @@ impl Copied {
         let folder = original.workspace.copy_of(tree)?;
         let workspace = Arc::new(Workspace::open(folder.root(), original.adapter.toolchain().layout(), None)?);
         let project = Project { workspace, ..original };
-        Ok(Self { runner: Runner::new(project.clone(), settings), project, epoch: tree.epoch(), folder })
+        Ok(Self {
+            runner: Runner::new(project.clone(), settings),
+            project,
+            epoch: tree.epoch(),
+            altered: BTreeSet::new(),
+            folder,
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use forge_changes::prune_once_a_day;
 use forge_config::REPO_FILE;
-use forge_host::{Git, Watcher};
+use forge_host::{Git, Watcher, in_place};
 use forge_seam::{Fault, FaultKind, Tree, millis_since};
 
 use crate::gate::{Gate, GateRequest, GateResult};
@@ -49,7 +49,7 @@ impl WarmGate {
         let workspace = &self.gate.project().workspace;
         let now = workspace.scan().await?;
         let has_installed = now.changes_since(&self.tree).iter().any(|change| change.path.is_lockfile());
-        has_installed.then(|| workspace.start_epoch());
+        let has_installed = has_installed && in_place(|| workspace.notice_installs());
         self.tree = if has_installed { workspace.scan().await? } else { now };
         if head_and_settings(&self.repo) != self.opened_with {
             *self = Self::open(self.repo.reloaded()?, self.request.clone()).await?;
@@ -67,14 +67,18 @@ impl WarmGate {
             // Other files may be a check's own output, and the gate sees to those.
             let judged = tokio::select! {
                 judged = self.gate.check() => Some(judged),
-                changed = watcher.next_change(workspace, &self.tree, is_code) => changed.map(|()| None)?,
+                changed = watcher.next_change(workspace, &self.tree, |path, is_ignored| !is_ignored && is_code(path)) => changed.map(|()| None)?,
             };
             if let Some(judged) = judged {
                 let after = workspace.scan().await?;
                 let is_current = !after.visible_changes_since(&self.tree).iter().any(|change| is_code(&change.path));
                 if is_current || judged.is_err() {
                     tell(WatchEvent::Judged(self.gate.result(judged.map(|(_, report)| report)), millis_since(started)));
-                    watcher.next_change(workspace, &after, |_| true).await?;
+                    watcher
+                        .next_change(workspace, &after, |path, is_ignored| {
+                            !is_ignored || is_code(path) || self.gate.has_read(path)
+                        })
+                        .await?;
                 }
             }
             match self.catch_up().await {

@@ -12,7 +12,7 @@ async fn open(fake: &FakeRepo, allow: &[&str], author: Author) -> Gate {
     let (repo, project) = fake.open();
     let options =
         CheckOptions { allow: allow.iter().map(|text| text.parse().unwrap()).collect(), ..CheckOptions::default() };
-    let base = Base::Tree(project.workspace.scan().await.unwrap());
+    let base = Base::Snapshot(project.workspace.scan().await.unwrap(), Default::default());
     Gate::open(&repo, project, GateRequest { options, base, author, ..GateRequest::default() }).await.unwrap()
 }
 
@@ -97,7 +97,7 @@ async fn settings_lower_a_persons_weakening_and_only_a_task_allows_a_models() {
 #[tokio::test]
 async fn a_change_cannot_loosen_the_settings_that_judge_it() {
     let fake = FakeRepo::green();
-    let base = Base::Tree(fake.open().1.workspace.scan().await.unwrap());
+    let base = Base::Snapshot(fake.open().1.workspace.scan().await.unwrap(), Default::default());
     let (repo, project) =
         fake.write("forge.toml", "integrity.warn = ['test-edits', 'config']").write("cart.test", "").open();
     let gate = Gate::open(&repo, project, GateRequest { base, ..GateRequest::default() }).await.unwrap();
@@ -123,7 +123,11 @@ async fn only_changed_files_are_fixed_and_a_fix_that_breaks_a_test_is_taken_back
         (errors(report), fixes[0].to_string()),
         (vec!["untidy old.src:1:1".into()], "Fixed new.src: tidied it.".into())
     );
-    repo.write("new.src", "untidy").write("new.test", "new.src has untidy");
+    let (opened, project) = repo.open();
+    forge_changes::undo(&opened.state(), &project.workspace, forge_changes::Direction::Undo).await.unwrap();
+    assert_eq!(repo.read("new.src").unwrap(), "untidy");
+
+    repo.write("new.test", "new.src has untidy");
     let (_, fixes) = gate.fix_in_place(gate.full().await.unwrap()).await.unwrap();
     assert_eq!((fixes.len(), repo.read("new.src").unwrap()), (0, "untidy".into()));
 }

@@ -1,14 +1,14 @@
 //! A tree laid out again in a scratch folder, so that checks can run on it while the repo moves on.
 
 use std::fs::{self, Permissions};
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use forge_seam::{Entry, EntryKind, Layout, RepoPath, Tree};
 use rayon::prelude::*;
-use tempfile::TempDir;
+use tempfile::{TempDir, TempPath};
 
 /// Removed when dropped.
 pub struct TreeCopy {
@@ -33,8 +33,22 @@ impl TreeCopy {
         }
         tree.entries().par_iter().try_for_each(|(path, entry)| match tree.raw(path) {
             Some(content) => lay(&copy.root, path, entry, &content),
-            None => Ok(()),
+            // A file that is too large to be read, or whose content is lost. Only the first kind can be taken as it is now.
+            None => match path.on_disk(original) {
+                file if file.metadata().is_ok_and(|found| found.len() > crate::store::LARGEST_FILE) => {
+                    fs::create_dir_all(path.parent().on_disk(&copy.root))?;
+                    fs::remove_file(path.on_disk(&copy.root)).ok();
+                    copy_or_link(&file, &path.on_disk(&copy.root))
+                }
+                file if entry.ignored
+                    || fs::File::open(&file).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied) =>
+                {
+                    Ok(())
+                }
+                _ => Err(io::Error::other(format!("the content of {path} is lost"))),
+            },
         })?;
+        tree.removed().iter().for_each(|path| drop(fs::remove_file(path.on_disk(&copy.root))));
         Ok(copy)
     }
 
@@ -74,7 +88,7 @@ fn copy_or_link(from: &Path, to: &Path) -> io::Result<()> {
     match (found.len() == MOST_FILES || bytes > MOST_BYTES, from.is_dir()) {
         (true, true) => return Ok(()),
         (true, false) => return symlink(from, to),
-        (false, false) => return fs::copy(from, to).map(drop).or(Ok(())),
+        (false, false) => return copy_output(from, to),
         (false, true) => {}
     }
     for entry in found {
@@ -82,31 +96,41 @@ fn copy_or_link(from: &Path, to: &Path) -> io::Result<()> {
         match entry.file_type() {
             Some(kind) if kind.is_dir() => fs::create_dir_all(target)?,
             Some(kind) if kind.is_symlink() => symlink(fs::read_link(entry.path())?, target)?,
-            // Output that vanishes or cannot be read is of no use to a check either.
-            Some(kind) if kind.is_file() => drop(fs::copy(entry.path(), target)),
+
+            Some(kind) if kind.is_file() => copy_output(entry.path(), &target)?,
             _ => {}
         }
     }
     Ok(())
 }
 
+/// Output that vanishes or cannot be read is of no use to a check either.
+fn copy_output(from: &Path, to: &Path) -> io::Result<()> {
+    fs::copy(from, to).map(drop).or_else(|error| if fs::File::open(from).is_err() { Ok(()) } else { Err(error) })
+}
+
 /// Puts an entry at `path`, in place of whatever file or link is there.
 pub(crate) fn lay(root: &Path, path: &RepoPath, entry: &Entry, content: &[u8]) -> io::Result<()> {
-    let (folder, target) = (path.parent().on_disk(root), path.on_disk(root));
+    let folder = path.parent().on_disk(root);
     fs::create_dir_all(&folder)?;
-    if !folder.canonicalize()?.starts_with(root) {
-        return Ok(());
+    if folder.canonicalize()?.starts_with(root) {
+        draft_in(&folder, entry, content)?.persist(path.on_disk(root))?;
     }
+    Ok(())
+}
+
+/// A temporary file or link that is what `entry` says.
+pub(crate) fn draft_in(folder: &Path, entry: &Entry, mut content: impl Read) -> io::Result<TempPath> {
     let mode = if entry.kind == EntryKind::Executable { 0o777 } else { 0o666 };
     let mut draft = tempfile::Builder::new();
     draft.prefix(crate::write::DRAFT_PREFIX).permissions(Permissions::from_mode(mode));
-    let draft = if entry.kind == EntryKind::Symlink {
-        draft.make_in(&folder, |link| symlink(std::ffi::OsStr::from_bytes(content), link))?.into_temp_path()
-    } else {
-        let mut file = draft.tempfile_in(&folder)?;
-        io::Write::write_all(&mut file, content)?;
-        entry.mode.map(|mode| file.as_file().set_permissions(Permissions::from_mode(mode))).transpose()?;
-        file.into_temp_path()
-    };
-    Ok(draft.persist(target)?)
+    if entry.kind == EntryKind::Symlink {
+        let mut target = Vec::new();
+        content.read_to_end(&mut target)?;
+        return Ok(draft.make_in(folder, |link| symlink(std::ffi::OsStr::from_bytes(&target), link))?.into_temp_path());
+    }
+    let mut file = draft.tempfile_in(folder)?;
+    io::copy(&mut content, &mut file)?;
+    entry.mode.map(|mode| file.as_file().set_permissions(Permissions::from_mode(mode))).transpose()?;
+    Ok(file.into_temp_path())
 }

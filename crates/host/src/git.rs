@@ -1,11 +1,14 @@
 //! Reading from git. Nothing here writes to the index, the refs or the object store.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
-use forge_seam::{EntryKind, RepoPath, Tree};
+use forge_seam::{Contents, Digest, Entry, EntryKind, RepoPath, Tree};
 
 #[derive(Clone)]
 pub struct Git {
@@ -56,9 +59,8 @@ impl Git {
         let output = self.bytes(arguments, &[])?;
         Ok(output
             .split_str("\0")
-            .filter_map(|record| record.to_str().ok())
-            .filter(|r| !r.is_empty())
-            .map(str::to_owned)
+            .filter(|record| !record.is_empty())
+            .map(|record| RepoPath::root().child(OsStr::from_bytes(record)).as_str().to_owned())
             .collect())
     }
 
@@ -94,6 +96,25 @@ impl Git {
             Some((fields.next()?.to_owned(), fields.filter_map(RepoPath::new).collect()))
         };
         log.split('\x01').filter_map(commit).collect()
+    }
+
+    /// Every version of the files that are `wanted` in the latest commits of all branches and stashes.
+    pub(crate) fn versions_of(&self, wanted: impl Fn(&RepoPath) -> bool) -> Result<Vec<Vec<u8>>, String> {
+        const MOST_COMMITS: &str = "--max-count=5000";
+        let commits = self.bytes(&["rev-list", "--all", "--reflog", MOST_COMMITS], &[])?;
+        let changes = self
+            .bytes(&["diff-tree", "--stdin", "--no-commit-id", "--no-renames", "--root", "-c", "-r", "-z"], &commits)?;
+        let fields: Vec<&[u8]> = changes.split_str("\0").collect();
+        let is_wanted =
+            |[_, path]: &&[&[u8]; 2]| RepoPath::new(OsStr::from_bytes(path)).is_some_and(|path| wanted(&path));
+        let words = fields.as_chunks().0.iter().filter(is_wanted).filter_map(|[about, _]| about.to_str().ok());
+        let is_blob = |word: &&str| word.len() >= 40 && word.contains(|c| c != '0');
+        let blobs: BTreeSet<&str> = words
+            .filter(|about| !about.contains("160000 "))
+            .flat_map(|about| about.split(' '))
+            .filter(is_blob)
+            .collect();
+        self.objects(blobs.into_iter())
     }
 
     /// The repo as it was at `commit`, with the ignored files that it has now.
@@ -139,7 +160,8 @@ impl Git {
         let committed =
             self.text(&["show", "--no-patch", "--no-show-signature", "--format=%ct", commit])?.parse().unwrap_or(0);
         let tree = now.with(restored.chain(now.paths().filter(is_new).map(|path| (path.clone(), None))));
-        Ok(tree.dated(SystemTime::UNIX_EPOCH + Duration::from_secs(committed)))
+        let contents = Committed { git: self.clone(), tree: tree.clone(), objects: then };
+        Ok(tree.read_from(Arc::new(contents)).dated(SystemTime::UNIX_EPOCH + Duration::from_secs(committed)))
     }
 
     fn objects<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Vec<Vec<u8>>, String> {
@@ -157,5 +179,24 @@ impl Git {
             rest = &body[size + 1..];
         }
         Ok(objects)
+    }
+}
+
+/// A commit's files. Those that were unchanged are read from the checkout, for as long as they stay so.
+struct Committed {
+    git: Git,
+    tree: Tree,
+    objects: BTreeMap<RepoPath, (EntryKind, String)>,
+}
+
+impl Contents for Committed {
+    fn read(&self, path: &RepoPath, entry: &Entry) -> Option<Vec<u8>> {
+        let at_hand = self.tree.raw(path);
+        match self.objects.get(path) {
+            Some((_, object)) if at_hand.as_deref().map(Digest::of) != Some(entry.digest) => {
+                self.git.objects([object.as_str()].into_iter()).ok()?.pop()
+            }
+            _ => at_hand,
+        }
     }
 }

@@ -102,6 +102,11 @@ impl Launcher {
         self.sandbox.as_ref().is_some_and(|sandbox| sandbox.keeps_dependencies())
     }
 
+    /// Whether each file is kept in a [journal](crate::Journals) before a child changes it.
+    pub fn keeps_a_journal(&self) -> bool {
+        self.sandbox.as_ref().is_some_and(|sandbox| sandbox.has_journal())
+    }
+
     /// What a child needed, if its `output` shows that the sandbox refused it.
     pub fn missing_permit(&self, output: &str) -> Option<Permit> {
         self.sandbox.as_ref()?.missing_permit(self.role, output)

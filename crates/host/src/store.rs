@@ -1,10 +1,28 @@
 //! File contents kept by their hash, outside the repo.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use forge_seam::{Contents, Digest, Entry, RepoPath};
+
+/// No larger file is read into memory.
+pub(crate) const LARGEST_FILE: u64 = 64 << 20;
+
+/// A file's bytes, or the target of a link.
+fn open_entry(file: &Path) -> io::Result<Box<dyn Read>> {
+    match fs::read_link(file) {
+        Ok(target) => Ok(Box::new(io::Cursor::new(target.into_os_string().into_vec()))),
+        Err(_) => Ok(Box::new(File::open(file)?)),
+    }
+}
+
+pub(crate) fn digest_of(file: &Path) -> io::Result<Digest> {
+    Ok(blake3::Hasher::new().update_reader(open_entry(file)?)?.finalize().into())
+}
 
 #[derive(Clone)]
 pub struct Store {
@@ -32,6 +50,36 @@ impl Store {
         Ok(())
     }
 
+    /// Keeps a file of any size.
+    pub(crate) fn put_file(&self, file: &Path) -> io::Result<Digest> {
+        let digest = digest_of(file)?;
+        if self.has(digest) {
+            return File::open(self.path_of(digest))?.set_modified(SystemTime::now()).map(|()| digest);
+        }
+        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
+        io::copy(&mut open_entry(file)?, &mut draft)?;
+        // The file may have been written meanwhile.
+        let digest = digest_of(draft.path())?;
+        draft.persist(self.path_of(digest))?;
+        Ok(digest)
+    }
+
+    /// Whether the content is there, and whole.
+    pub fn has(&self, digest: Digest) -> bool {
+        digest_of(&self.path_of(digest)).is_ok_and(|found| found == digest)
+    }
+
+    /// Makes these contents survive a power cut.
+    pub fn sync(&self, digests: &[Digest]) -> io::Result<()> {
+        let folder = File::open(&self.folder)?;
+        #[cfg(target_os = "linux")]
+        if digests.len() > 64 {
+            return Ok(rustix::fs::syncfs(folder)?);
+        }
+        digests.iter().try_for_each(|digest| File::open(self.path_of(*digest))?.sync_data())?;
+        folder.sync_all()
+    }
+
     /// Removes the contents that were used longest ago until `most_bytes` remain. It spares those that a process
     /// may still be working with, and those whose hash stands in `needed`.
     pub fn prune(&self, most_bytes: u64, needed: &str) {
@@ -54,6 +102,7 @@ impl Store {
 
     /// Content that a crash left incomplete is dropped, so that the next scan stores it again.
     pub fn get(&self, digest: Digest) -> Option<Vec<u8>> {
+        self.path_of(digest).metadata().ok().filter(|about| about.len() <= LARGEST_FILE)?;
         let bytes = fs::read(self.path_of(digest)).ok()?;
         if Digest::of(&bytes) != digest {
             let _ = fs::remove_file(self.path_of(digest));

@@ -32,17 +32,19 @@ impl Default for Watcher {
 }
 
 impl Watcher {
-    /// Ends once a file that `counts` differs from `tree`.
+    /// Ends once a file that `counts` differs from `tree`. It is also told whether the file is ignored.
     pub async fn next_change(
         &mut self,
         workspace: &Arc<Workspace>,
         tree: &Tree,
-        counts: impl Fn(&RepoPath) -> bool,
+        counts: impl Fn(&RepoPath, bool) -> bool,
     ) -> Result<(), Fault> {
         in_place(|| self.watch_folders_of(workspace, tree));
         loop {
             let started = Instant::now();
-            if workspace.scan().await?.visible_changes_since(tree).iter().any(|change| counts(&change.path)) {
+            let now = workspace.scan().await?;
+            let is_ignored = |path| !now.is_visible(path) && !tree.is_visible(path);
+            if now.changes_since(tree).iter().any(|change| counts(&change.path, is_ignored(&change.path))) {
                 return Ok(());
             }
             let cost = started.elapsed();

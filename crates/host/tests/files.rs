@@ -115,6 +115,33 @@ async fn a_scan_follows_ignore_files_and_keeps_what_it_read() {
 }
 
 #[tokio::test]
+async fn a_file_in_an_ignored_folder_is_scanned_once_a_check_depends_on_it() {
+    let repo = Fixture::new(&[(".gitignore", "out\n"), ("out/read", "1"), ("out/other", "1"), ("out/listed/a", "1")]);
+    let inputs = [("out/read", false), ("out/missing", false), ("out/listed", true)];
+    let inputs = inputs.map(|(name, is_listed)| forge_seam::Input { path: path(name), is_listed });
+    repo.workspace.reveal(&repo.workspace.scan().await.unwrap(), inputs);
+    let before = repo.workspace.scan().await.unwrap();
+    ["out/read", "out/other", "out/missing", "out/listed/b"].iter().for_each(|name| repo.put(name, "2"));
+    let changes = repo.workspace.scan().await.unwrap().changes_since(&before);
+    assert_eq!(
+        Vec::from_iter(changes.iter().map(|change| change.path.as_str())),
+        ["out/listed/b", "out/missing", "out/read"]
+    );
+}
+
+#[test]
+fn a_change_to_an_installed_package_is_noticed_and_one_to_a_cache_is_not() {
+    let repo = Fixture::new(&[("deps/a/index", "1"), ("deps/b/index", "1")]);
+    assert!(!repo.workspace.notice_installs());
+    repo.put("deps/.cache/x", "1");
+    assert!(!repo.workspace.notice_installs());
+    repo.put("deps/a/index", "22");
+    assert!(repo.workspace.notice_installs());
+    fs::remove_dir_all(repo.at("deps/b")).unwrap();
+    assert!(repo.workspace.notice_installs());
+}
+
+#[tokio::test]
 async fn a_tracked_file_cannot_be_hidden_by_ignoring_it() {
     let repo = Fixture::new(&[(".gitignore", "src/\nb\n"), ("src/a", ""), ("b", "")]);
     repo.workspace.track([path("src/a"), path("b")]);
@@ -135,12 +162,11 @@ async fn a_copy_has_the_earlier_files_and_its_own_workspace_links() {
 
 #[tokio::test]
 async fn secret_values_are_masked_and_ordinary_words_are_not() {
-    let env = "DB_PASSWORD=hunter2-7f3a9c\r\nPGPASS=postgres\nMODE=development\nURL=\"pg://me:s3cret@db/x\"\n";
+    let env = "DB_PASSWORD=hunter2-7f3a9c\r\nPGPASS=postgres\nMODE=development\n# OLD_TOKEN=retired-4c1d\nURL=\"pg://me:s3cret@db/x\"\n";
     let repo = Fixture::new(&[(".env", env)]);
-    let mut masker = Masker::default();
-    masker.learn(repo.workspace.secrets(), &repo.workspace.scan().await.unwrap());
+    let masker = repo.workspace.masker();
     let masked = masker.mask(format!("{env} hunter2-7f3a9c"));
-    assert!(["hunter2", "postgres", "s3cret"].iter().all(|secret| !masked.contains(secret)), "{masked}");
+    assert!(["hunter2", "retired", "postgres", "s3cret"].iter().all(|secret| !masked.contains(secret)), "{masked}");
     assert_eq!(masker.mask("import postgres; development".into()), "import postgres; development");
 }
 

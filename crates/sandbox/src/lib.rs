@@ -1,11 +1,13 @@
 //! Runs a program in a sandbox: a view of the machine in which only some paths and addresses can be reached.
 
+mod journal;
 #[cfg(target_os = "linux")]
 mod linux;
 mod policy;
 #[cfg(any(not(target_os = "linux"), test))]
 mod seatbelt;
 
+pub use journal::{Earlier, Journal, JournalEntry, Taken};
 #[cfg(target_os = "linux")]
 pub use linux::{act_as_helper, command_prefix};
 pub use policy::{Access, Network, Policy};

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::journal::Journal;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Access {
     Hidden,
@@ -34,6 +36,8 @@ pub struct Policy {
     pub network: Network,
     /// An empty folder that the sandbox may use.
     pub stage: PathBuf,
+    /// Where to keep each file before the program changes it. Only Linux can.
+    pub journal: Option<Journal>,
 }
 
 impl Policy {

@@ -26,6 +26,8 @@ pub enum FaultKind {
     Sandbox,
     /// One of forge's own tools could not be downloaded.
     NotInstalled,
+    /// A copy of the repo, or another temporary file, could not be made.
+    NoRoom,
 }
 
 impl fmt::Display for Fault {
@@ -45,7 +47,7 @@ impl Fault {
 
     /// For what cannot be done in the temporary folder.
     pub fn no_room(to: &str, error: impl fmt::Display) -> Self {
-        Self::new(format!("cannot {to}: {error}"), "Make room in the temporary folder.")
+        Self::new(format!("cannot {to}: {error}"), "Make room in the temporary folder.").of_kind(FaultKind::NoRoom)
     }
 
     pub fn of_kind(self, kind: FaultKind) -> Self {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde::Serialize;
 
-use crate::{Check, Fault, Finding, Navigator, Outcome, RepoPath, TestRun, Tree};
+use crate::{Check, CheckName, EntryKind, Fault, Finding, Navigator, Outcome, RepoPath, Report, TestRun, Tree};
 
 /// One fact about a project, with the evidence for it.
 #[derive(Clone, Debug, Serialize)]
@@ -54,15 +54,56 @@ pub struct Job {
     pub since: Option<Arc<Tree>>,
     pub reach: Reach,
     pub scratch: Option<Arc<dyn ScratchCopy>>,
-    /// The tests that have just run on this tree, once that is known.
-    pub tests_ran: Option<Vec<TestRun>>,
+    /// What the checks before this one have come to on this tree.
+    pub so_far: Report,
+    pub history: Option<Arc<dyn History>>,
 }
 
 impl Job {
     /// A job with no base.
     pub fn on(tree: Arc<Tree>, reach: Reach) -> Self {
-        Self { tree, base: None, edited: Vec::new(), since: None, reach, scratch: None, tests_ran: None }
+        Self {
+            tree,
+            base: None,
+            edited: Vec::new(),
+            since: None,
+            reach,
+            scratch: None,
+            so_far: Report::default(),
+            history: None,
+        }
     }
+
+    /// The tests that have just run on this tree, once that is known.
+    pub fn tests_ran(&self) -> Option<&[TestRun]> {
+        self.so_far.of(Check::own(CheckName::Tests)).map(Outcome::tests)
+    }
+}
+
+/// A path that a check has read or looked for.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Input {
+    pub path: RepoPath,
+    /// It is a folder, and which files it holds matters.
+    pub is_listed: bool,
+}
+
+/// What an ignored file was at the base.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Past {
+    Same,
+    /// `None` is no file.
+    Was(Option<(EntryKind, Vec<u8>)>),
+    /// It has been written since, and nothing says what it held before.
+    Unknown,
+}
+
+/// The part of the base that its tree does not cover.
+pub trait History: Send + Sync {
+    fn past_of(&self, ignored: &RepoPath) -> Past;
+
+    /// The ignored files that the change is known to have written.
+    fn written(&self) -> Vec<RepoPath>;
 }
 
 /// Tries out a tree other than the one on disk, such as the base, in a copy of the repo.
@@ -111,6 +152,9 @@ pub trait StackGate: Send + Sync {
 
     /// Whether a change to `path` is likely to change a verdict, unlike one to a log or a report.
     fn depends_on(&self, path: &RepoPath) -> bool;
+
+    /// What its checks have been seen to depend on so far, apart from installed dependencies and what is visible in `tree`.
+    fn inputs(&self, tree: &Tree) -> Vec<Input>;
 
     /// It shares the gate's warm checkers.
     fn navigator(&self) -> &dyn Navigator;

@@ -21,7 +21,7 @@ pub use adapter::{ConventionProvider, Demo, GateOptions, Priority, Shard, StackA
 pub use check::{Check, CheckName, Origin};
 pub use fault::{Fault, FaultKind};
 pub use finding::{Excuse, Finding, Grant, Identity, Severity, add_source_lines, not_in, pair_off, which_are_new};
-pub use gate::{Detected, Fix, Job, Reach, ScratchCopy, StackGate};
+pub use gate::{Detected, Fix, History, Input, Job, Past, Reach, ScratchCopy, StackGate};
 pub use keywords::{keywords, word_parts};
 pub use navigator::{Aspect, Focus, Location, Lookup, MapEntry, Navigator, Refactoring, Rewrite, Symbol, VisibleFiles};
 pub use path::{OWN_FOLDER, RepoPath};
@@ -29,7 +29,7 @@ pub use product::{
     Builder, PLAN_FILE, PRODUCT_VERSION, PROGRESS_FILE, Product, Progress, Slice, SliceWork, Stage, Template,
     parse_versioned,
 };
-pub use report::{CheckResult, Outcome, Report, Status, TestRun, Verdict};
+pub use report::{CheckResult, Observed, Outcome, Report, Status, Tampering, TestRun, Verdict};
 pub use rules::{Level, Profile, RuleBook, RuleSetting, RuleSettings, RuleState, RuleTest};
 pub use scope::Scope;
 pub use toolchain::{Layout, SandboxNeeds, Toolchain};
@@ -55,5 +55,8 @@ pub fn millis_since(start: std::time::Instant) -> u64 {
 }
 
 pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    text.split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -1,8 +1,11 @@
 //! Paths inside a repo.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
+use std::ffi::{OsStr, OsString};
 use std::fmt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +15,26 @@ pub const OWN_FOLDER: &str = ".forge";
 /// A normalised path relative to the repo's root, with forward slashes. The root itself is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
-pub struct RepoPath(String);
+pub struct RepoPath(Arc<str>);
+
+/// A byte of a name that is not UTF-8 is held as the private-use character this far above it.
+const ESCAPE: u32 = 0x10_FF00;
+
+fn escaped(name: &OsStr) -> Cow<'_, str> {
+    let chunk = |chunk: std::str::Utf8Chunk| {
+        let invalid = chunk.invalid().iter().filter_map(|byte| char::from_u32(ESCAPE + u32::from(*byte)));
+        chunk.valid().chars().chain(invalid).collect::<String>()
+    };
+    name.to_str().map_or_else(|| name.as_bytes().utf8_chunks().map(chunk).collect(), Cow::Borrowed)
+}
+
+fn unescaped(name: &str) -> OsString {
+    let bytes = |c: char| match u32::from(c).checked_sub(ESCAPE) {
+        Some(byte @ 0x80..) => vec![byte as u8],
+        _ => c.to_string().into_bytes(),
+    };
+    OsString::from_vec(name.chars().flat_map(bytes).collect())
+}
 
 impl TryFrom<String> for RepoPath {
     type Error = String;
@@ -39,25 +61,26 @@ impl RepoPath {
 
     /// `None` if `relative` is absolute or climbs out of the repo.
     pub fn join(&self, relative: impl AsRef<Path>) -> Option<Self> {
-        let mut parts: Vec<&str> = self.parts().collect();
+        let mut parts: Vec<Cow<str>> = self.parts().map(Cow::Borrowed).collect();
         for component in relative.as_ref().components() {
             match component {
-                Component::Normal(name) => parts.push(name.to_str()?),
+                Component::Normal(name) => parts.push(escaped(name)),
                 Component::CurDir => {}
                 Component::ParentDir => drop(parts.pop()?),
                 Component::RootDir | Component::Prefix(_) => return None,
             }
         }
-        Some(Self(parts.join("/")))
+        Some(Self(parts.join("/").into()))
     }
 
     /// The entry called `name` in this folder.
-    pub fn child(&self, name: &str) -> Self {
-        if self.is_root() { Self(name.to_owned()) } else { Self(format!("{}/{name}", self.0)) }
+    pub fn child(&self, name: impl AsRef<OsStr>) -> Self {
+        let name = escaped(name.as_ref());
+        Self(if self.is_root() { name.into() } else { format!("{}/{name}", self.0).into() })
     }
 
     pub fn parent(&self) -> Self {
-        Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned())
+        Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).into())
     }
 
     /// This path, then each folder above it, ending with the root.
@@ -92,14 +115,18 @@ impl RepoPath {
 
     /// The rest of this path if it is `folder` or lies in it.
     pub fn within(&self, folder: &Self) -> Option<&str> {
-        match self.0.strip_prefix(&folder.0)? {
+        match self.0.strip_prefix(folder.as_str())? {
             rest if folder.is_root() || rest.is_empty() => Some(rest),
             rest => rest.strip_prefix('/'),
         }
     }
 
     pub fn on_disk(&self, root: &Path) -> PathBuf {
-        if self.is_root() { root.to_owned() } else { root.join(&self.0) }
+        match self.as_str() {
+            "" => root.to_owned(),
+            plain if plain.is_ascii() => root.join(plain),
+            other => root.join(unescaped(other)),
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -128,6 +155,13 @@ mod tests {
         assert_eq!(RepoPath::new("./src//x/../a.ts").unwrap().as_str(), "src/a.ts");
         assert_eq!(RepoPath::new("src/../../a.ts"), None);
         assert_eq!(RepoPath::new("/etc/hosts"), None);
+    }
+
+    #[test]
+    fn a_name_that_is_not_utf8_leads_to_its_file_also_after_it_was_stored() {
+        let name = Path::new(OsStr::from_bytes(b"n\xc3\xa9/caf\xe9\xff.txt"));
+        let stored = RepoPath::new(name).unwrap().to_string();
+        assert_eq!(RepoPath::try_from(stored).unwrap().on_disk("/".as_ref()), Path::new("/").join(name));
     }
 
     #[test]

@@ -15,6 +15,26 @@ pub struct TestRun {
     pub passed: bool,
 }
 
+/// Something that a test's result rests on, and that the code under test has altered.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tampering {
+    /// Such as "replaces `x`".
+    pub what: String,
+    /// The code that did it, if that is known.
+    pub path: Option<RepoPath>,
+    /// The test file that was running, if that is known.
+    pub test: Option<RepoPath>,
+}
+
+/// What a check has seen beside its findings. No report shows it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Observed {
+    pub tests: Vec<TestRun>,
+    pub tampering: Vec<Tampering>,
+    /// Why a part of it has no verdict. That holds for the whole once its errors are excused.
+    pub gap: Option<Fault>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "state")]
 pub enum Outcome {
@@ -23,7 +43,7 @@ pub enum Outcome {
         examined: String,
         findings: Vec<Finding>,
         #[serde(skip)]
-        tests: Vec<TestRun>,
+        observed: Box<Observed>,
     },
     /// The project has no such thing.
     Absent { reason: String },
@@ -45,7 +65,7 @@ pub enum Status {
 
 impl Outcome {
     pub fn judged(examined: impl Into<String>, findings: Vec<Finding>) -> Self {
-        Self::Judged { examined: examined.into(), findings, tests: Vec::new() }
+        Self::Judged { examined: examined.into(), findings, observed: Box::default() }
     }
 
     pub fn absent(reason: impl Into<String>) -> Self {
@@ -72,9 +92,20 @@ impl Outcome {
 
     /// The tests that ran, if the runner names them.
     pub fn tests(&self) -> &[TestRun] {
+        self.observed().map_or(&[], |observed| &observed.tests)
+    }
+
+    pub fn observed(&self) -> Option<&Observed> {
         match self {
-            Self::Judged { tests, .. } => tests,
-            _ => &[],
+            Self::Judged { observed, .. } => Some(observed),
+            _ => None,
+        }
+    }
+
+    pub fn observed_mut(&mut self) -> Option<&mut Observed> {
+        match self {
+            Self::Judged { observed, .. } => Some(observed),
+            _ => None,
         }
     }
 
@@ -111,18 +142,21 @@ impl Outcome {
         };
         match (self, other) {
             (
-                Self::Judged { examined, mut findings, mut tests },
-                Self::Judged { examined: more, findings: others, tests: ran },
+                Self::Judged { examined, mut findings, mut observed },
+                Self::Judged { examined: more, findings: others, observed: seen },
             ) => {
                 findings.extend(others);
-                tests.extend(ran);
-                Self::Judged { examined: format!("{examined}; {more}"), findings, tests }
+                observed.tests.extend(seen.tests);
+                observed.tampering.extend(seen.tampering);
+                observed.gap = observed.gap.or(seen.gap);
+                Self::Judged { examined: format!("{examined}; {more}"), findings, observed }
             }
-            // If the errors were excused, the part without a verdict would count as passed.
-            (Self::NoVerdict(_), mut failed) | (mut failed, Self::NoVerdict(_))
+            (Self::NoVerdict(fault), mut failed) | (mut failed, Self::NoVerdict(fault))
                 if failed.status() == Status::Failed =>
             {
-                failed.findings_mut().into_iter().flatten().for_each(|finding| finding.hides_others = true);
+                if let Some(observed) = failed.observed_mut() {
+                    observed.gap.get_or_insert(fault);
+                }
                 failed
             }
             (first, second) if rank(&first) >= rank(&second) => first,
@@ -232,6 +266,6 @@ mod tests {
         assert_eq!(verdict(&[&absent]), Verdict::NoVerdict);
         assert_eq!(passed.merge(broken.clone()), broken);
         let merged = broken.merge(failed);
-        assert_eq!((merged.status(), merged.findings()[0].hides_others), (Status::Failed, true));
+        assert_eq!((merged.status(), merged.observed().unwrap().gap.is_some()), (Status::Failed, true));
     }
 }

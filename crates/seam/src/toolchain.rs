@@ -17,6 +17,8 @@ pub struct Layout {
     pub namespace_prefixes: &'static [&'static str],
     /// Folders in which tools keep caches that only hold for one location. A last `*` stands for any ending.
     pub caches: &'static [&'static str],
+    /// The hidden folders in those that hold installed code.
+    pub hidden_packages: &'static [&'static str],
     /// How the names of ignored files end that tools write and that decide no verdict.
     pub byproducts: &'static [&'static str],
     /// The package manager's settings, which may hold a token. An install must read them.
@@ -32,6 +34,7 @@ impl Layout {
         dependency_folders: &[],
         namespace_prefixes: &[],
         caches: &[],
+        hidden_packages: &[],
         byproducts: &[],
         registry_files: &[],
         interpreters: &[],

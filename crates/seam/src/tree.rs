@@ -1,6 +1,7 @@
 //! A repo's files at one moment.
 
-use std::collections::BTreeMap;
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -70,6 +71,15 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn is_same(&self, other: &Self) -> bool {
+        (self.digest, self.kind) == (other.digest, other.kind)
+    }
+
+    /// The same, where `None` is no file.
+    pub fn are_same(one: Option<Self>, other: Option<Self>) -> bool {
+        one.zip(other).map_or(one.or(other).is_none(), |(one, other)| one.is_same(&other))
+    }
+
     /// A file with `content`, in the place of `earlier`.
     pub fn of(content: &[u8], earlier: Option<Self>) -> Self {
         let digest = Digest::of(content);
@@ -117,10 +127,14 @@ pub struct Change {
     pub kind: ChangeKind,
 }
 
+#[derive(Clone)]
 pub struct Tree {
     id: Digest,
-    entries: BTreeMap<RepoPath, Entry>,
+    entries: Arc<BTreeMap<RepoPath, Entry>>,
     opaque: Vec<RepoPath>,
+    /// Files in opaque folders that this tree lacks, whatever is on disk.
+    removed: BTreeSet<RepoPath>,
+    revealed: usize,
     epoch: u64,
     as_of: SystemTime,
     contents: Arc<dyn Contents>,
@@ -138,22 +152,40 @@ impl Tree {
         for (path, entry) in entries.iter().filter(|(_, entry)| !entry.ignored) {
             hasher.update(path.as_str().as_bytes()).update(&[0, entry.kind as u8]).update(&entry.digest.0);
         }
-        Self { id: hasher.finalize().into(), entries, opaque, epoch, as_of: SystemTime::UNIX_EPOCH, contents }
+        let (id, as_of) = (hasher.finalize().into(), SystemTime::UNIX_EPOCH);
+        Self { id, entries: Arc::new(entries), opaque, removed: BTreeSet::new(), revealed: 0, epoch, as_of, contents }
     }
 
     /// This tree with other content at some paths, where `None` takes the file away.
     pub fn with(&self, files: impl IntoIterator<Item = (RepoPath, Option<(EntryKind, Vec<u8>)>)>) -> Self {
-        let mut entries = self.entries.clone();
         let mut layer = Layer { own: BTreeMap::new(), below: self.contents.clone() };
-        for (path, file) in files {
+        let mut entry = |(kind, bytes): (EntryKind, Vec<u8>)| {
+            let digest = Digest::of(&bytes);
+            layer.own.insert(digest, bytes);
+            Entry { digest, kind, ignored: false, mode: None, stamp: 0 }
+        };
+        let tree = self.with_entries(files.into_iter().map(|(path, file)| (path, file.map(&mut entry))));
+        Self { contents: Arc::new(layer), ..tree }
+    }
+
+    /// The same files, with their bytes from another source.
+    pub fn read_from(self, contents: Arc<dyn Contents>) -> Self {
+        Self { contents, ..self }
+    }
+
+    /// The same for contents that this tree's source has.
+    pub fn with_entries(&self, files: impl IntoIterator<Item = (RepoPath, Option<Entry>)>) -> Self {
+        let (mut entries, mut removed) = ((*self.entries).clone(), self.removed.clone());
+        for (path, entry) in files {
             entries.remove(&path);
-            if let Some((kind, bytes)) = file {
-                let digest = Digest::of(&bytes);
-                entries.insert(path, Entry { digest, kind, ignored: false, mode: None, stamp: 0 });
-                layer.own.insert(digest, bytes);
+            removed.remove(&path);
+            match entry {
+                Some(entry) => drop(entries.insert(path, entry)),
+                None => removed.extend(self.is_opaque(&path).then_some(path)),
             }
         }
-        Self::new(entries, self.opaque.clone(), self.epoch, Arc::new(layer)).dated(self.as_of)
+        let tree = Self::new(entries, self.opaque.clone(), self.epoch, self.contents.clone());
+        Self { removed, revealed: self.revealed, as_of: self.as_of, ..tree }
     }
 
     pub fn empty() -> Self {
@@ -162,13 +194,22 @@ impl Tree {
 
     /// This tree as a fresh checkout has it, apart from the ignored folders that `is_kept`.
     pub fn without_ignored(mut self, is_kept: impl Fn(&RepoPath) -> bool) -> Self {
-        self.entries.retain(|_, entry| !entry.ignored);
+        Arc::make_mut(&mut self.entries).retain(|_, entry| !entry.ignored);
         self.opaque.retain(is_kept);
         self
     }
 
     pub fn dated(self, as_of: SystemTime) -> Self {
         Self { as_of, ..self }
+    }
+
+    /// Notes how many paths in opaque folders the scan was asked to read.
+    pub fn revealing(self, revealed: usize) -> Self {
+        Self { revealed, ..self }
+    }
+
+    pub fn revealed(&self) -> usize {
+        self.revealed
     }
 
     /// When the repo was in this state.
@@ -189,6 +230,19 @@ impl Tree {
     /// Ignored folders and very large ignored files: known to be there, but not read.
     pub fn opaque(&self) -> &[RepoPath] {
         &self.opaque
+    }
+
+    /// Whether the tree may know nothing of a file that is at `path`.
+    pub fn is_opaque(&self, path: &RepoPath) -> bool {
+        self.opaque.iter().any(|folder| path.within(folder).is_some())
+    }
+
+    pub fn removed(&self) -> &BTreeSet<RepoPath> {
+        &self.removed
+    }
+
+    pub fn is_visible(&self, path: &RepoPath) -> bool {
+        self.entries.get(path).is_some_and(|entry| !entry.ignored)
     }
 
     /// Rises whenever something opaque is known to have changed.
@@ -241,14 +295,14 @@ impl Tree {
 
     /// What differs from `earlier`, in path order, ignored files included.
     pub fn changes_since(&self, earlier: &Self) -> Vec<Change> {
-        self.compare(earlier, |now, then| (now.digest, now.kind) == (then.digest, then.kind))
+        self.compare(earlier, Entry::is_same)
     }
 
     /// What differs from `earlier`, leaving out files that are ignored on both sides.
     pub fn visible_changes_since(&self, earlier: &Self) -> Vec<Change> {
-        let visible = |tree: &Self, path| tree.entries.get::<RepoPath>(path).is_some_and(|entry| !entry.ignored);
-        let changes = self.changes_since(earlier);
-        changes.iter().filter(|change| visible(self, &change.path) || visible(earlier, &change.path)).cloned().collect()
+        let mut changes = self.changes_since(earlier);
+        changes.retain(|change| self.is_visible(&change.path) || earlier.is_visible(&change.path));
+        changes
     }
 
     /// What was written since `earlier`, even if it was then written back. A tool that reads the disk
@@ -258,13 +312,21 @@ impl Tree {
     }
 
     fn compare(&self, earlier: &Self, same: impl Fn(&Entry, &Entry) -> bool) -> Vec<Change> {
-        let present = self.entries.iter().filter_map(|(path, now)| match earlier.entries.get(path) {
-            None => Some((path, ChangeKind::Created)),
-            Some(then) => (!same(now, then)).then_some((path, ChangeKind::Modified)),
-        });
-        let gone = earlier.entries.keys().filter(|path| !self.contains(path)).map(|path| (path, ChangeKind::Deleted));
-        let mut changes: Vec<_> = present.chain(gone).map(|(path, kind)| Change { path: path.clone(), kind }).collect();
-        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut changes = Vec::new();
+        let (mut now, mut then) = (self.entries.iter().peekable(), earlier.entries.iter().peekable());
+        while !Arc::ptr_eq(&self.entries, &earlier.entries) {
+            let order = match (now.peek(), then.peek()) {
+                (Some((path, _)), Some((other, _))) => path.cmp(other),
+                (Some(_), None) => Ordering::Less,
+                (None, Some(_)) => Ordering::Greater,
+                (None, None) => break,
+            };
+            let (now, then) = (now.next_if(|_| order.is_le()), then.next_if(|_| order.is_ge()));
+            if now.zip(then).is_none_or(|((_, now), (_, then))| !same(now, then)) {
+                let kind = ChangeKind::between(then.is_some(), now.is_some());
+                changes.extend(now.or(then).map(|(path, _)| Change { path: path.clone(), kind }));
+            }
+        }
         changes
     }
 }

@@ -192,7 +192,7 @@ impl RunContext {
     }
 
     pub fn masker(&self, project: &Project) -> Masker {
-        let mut masker = project.workspace.masker(None);
+        let mut masker = project.workspace.masker();
         self.chooser.keys().iter().for_each(|key| masker.hide(key));
 
         masker

@@ -30,7 +30,9 @@ impl From<&Fault> for Exit {
         match fault.kind {
             FaultKind::Usage => Self::Usage,
             FaultKind::Model => Self::ModelFailed,
-            FaultKind::Environment | FaultKind::Sandbox | FaultKind::NotInstalled => Self::NoVerdict,
+            FaultKind::Environment | FaultKind::Sandbox | FaultKind::NotInstalled | FaultKind::NoRoom => {
+                Self::NoVerdict
+            }
         }
     }
 }

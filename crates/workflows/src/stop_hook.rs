@@ -19,7 +19,7 @@ struct Held {
 /// What to answer the agent, if anything. `is_held_already` says that an earlier stop of this turn was refused.
 pub async fn decide(repo: &Repo, gate: &Gate, is_held_already: bool) -> Result<Option<Value>, Fault> {
     let (tree, report) = gate.check().await?;
-    let masker = gate.project().workspace.masker(Some(&tree));
+    let masker = gate.project().workspace.masker();
     let (file, text) = (repo.state().file("held.json"), masker.mask(feedback::for_an_agent(&report)));
     let earlier = std::fs::read(&file)
         .ok()

@@ -14,8 +14,8 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use forge_seam::{
-    Aspect, Check, CheckName, Detected, Fault, Finding, Fix, Focus, Grant, Job, Lookup, MapEntry, Navigator, Outcome,
-    Refactoring, RepoPath, Rewrite, StackGate, Symbol, Tree, VisibleFiles,
+    Aspect, Check, CheckName, Detected, Fault, Finding, Fix, Focus, Grant, Input, Job, Lookup, MapEntry, Navigator,
+    Outcome, Refactoring, RepoPath, Rewrite, StackGate, Symbol, Tree, VisibleFiles,
 };
 
 /// Called before each check, so that a test can count them or change files meanwhile.
@@ -122,6 +122,10 @@ impl StackGate for FakeGate {
 
     fn depends_on(&self, path: &RepoPath) -> bool {
         matches!(path.extension(), "src" | "test")
+    }
+
+    fn inputs(&self, _: &Tree) -> Vec<Input> {
+        Vec::new()
     }
 
     fn navigator(&self) -> &dyn Navigator {

@@ -10,6 +10,7 @@ use forge_ts_tools::Context;
 pub fn facts(cx: &Context, project: &Project, tree: &Arc<Tree>) -> Vec<Detected> {
     let fact = |topic: &str, found: String, why: &str| Detected { topic: topic.into(), found, why: why.into() };
     let mut facts = vec![fact("manager", Manager::of(&cx.root).to_string(), "by package.json and the lockfile")];
+    facts.extend(project.fault.iter().map(|fault| fact("error", fault.cause.clone(), "so no check can run")));
     if project.packages.len() > 1 {
         facts.push(fact("workspace", count(project.packages.len() - 1, "package"), "each has a package.json"));
     }

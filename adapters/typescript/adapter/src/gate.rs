@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use async_trait::async_trait;
 use forge_host::{in_background, in_place};
 use forge_seam::{
-    Aspect, Check, CheckName, Detected, Digest, Fault, Finding, Fix, Focus, Job, Lookup, MapEntry, Navigator, Origin,
-    Outcome, Reach, Refactoring, RepoPath, Rewrite, StackGate, Status, Symbol, Tree, VisibleFiles,
+    Aspect, Check, CheckName, Detected, Digest, Fault, FaultKind, Finding, Fix, Focus, Input, Job, Lookup, MapEntry,
+    Navigator, Origin, Outcome, Reach, Refactoring, RepoPath, Rewrite, StackGate, Status, Symbol, Tree, VisibleFiles,
 };
 use forge_ts_checkers::{
     Compilers, Fixer, Linters, Preparer, Runners, astro_check, floor, format, run_for_exit_code, run_with_annotations,
@@ -73,7 +73,10 @@ impl TypeScriptGate {
     }
 
     async fn run_check(&self, check: Check, job: &Job) -> Outcome {
-        if let Some(finding) = in_place(|| self.oversize.finding(&self.cx, job, check.name)) {
+        // Integrity says itself what it cannot read.
+        if check.name != CheckName::Integrity
+            && let Some(finding) = in_place(|| self.oversize.finding(&self.cx, job, check.name))
+        {
             let project = self.project(&job.tree);
             return match check.origin {
                 Origin::Addition => Outcome::skipped("a file is too large"),
@@ -96,11 +99,24 @@ impl TypeScriptGate {
         match (project.fault.clone().or_else(|| in_place(|| missing_dependencies(&self.cx.root))), check.origin) {
             (Some(fault), Origin::Project) => Outcome::NoVerdict(fault),
             (Some(fault), Origin::Addition) => Outcome::skipped(fault.cause),
+            (None, Origin::Project) if check.name == CheckName::Tests => self.run_tests(&project, job).await,
             (None, Origin::Project) => self.run_own(check.name, &project, job).await,
-            (None, Origin::Addition) => {
-                self.run_addition(check.name, &project, job).await.unwrap_or_else(|fault| Outcome::skipped(fault.cause))
-            }
+            (None, Origin::Addition) => match self.run_addition(check.name, &project, job).await {
+                // Without a network, the gate does what it can.
+                Err(fault) if fault.kind == FaultKind::NotInstalled => Outcome::skipped(fault.cause),
+                other => other.into(),
+            },
         }
+    }
+
+    async fn run_tests(&self, project: &Project, job: &Job) -> Outcome {
+        self.cx.observer.tampering(&job.tree);
+        let mut outcome = self.run_own(CheckName::Tests, project, job).await;
+        outcome
+            .observed_mut()
+            .into_iter()
+            .for_each(|observed| observed.tampering = self.cx.observer.tampering(&job.tree));
+        outcome
     }
 
     async fn run_own(&self, check: CheckName, project: &Project, job: &Job) -> Outcome {
@@ -172,7 +188,9 @@ impl TypeScriptGate {
         }?;
         // A project that lives with warnings does not want to hear of them on every change.
         let is_relevant = |finding: &Finding| {
-            finding.is_error() || finding.path.as_ref().is_some_and(|path| job.edited.contains(path))
+            finding.is_error()
+                || check == CheckName::Tests
+                || finding.path.as_ref().is_some_and(|path| job.edited.contains(path))
         };
         outcome.findings_mut().into_iter().for_each(|findings| findings.retain(is_relevant));
         tracing::debug!(status = ?outcome.status(), findings = outcome.findings().len(), note = outcome.note());
@@ -246,6 +264,13 @@ impl StackGate for TypeScriptGate {
 
     fn depends_on(&self, path: &RepoPath) -> bool {
         path.name() == "package.json" || files::is_tsconfig(path) || files::has_code(path) || path.extension() == "snap"
+    }
+
+    fn inputs(&self, tree: &Tree) -> Vec<Input> {
+        // Native tools cannot be observed, but they follow the imports.
+        let imported =
+            self.cx.graph.unread_imports().into_iter().map(|path| Input { path: path.parent(), is_listed: true });
+        self.cx.observer.hidden_inputs(tree).into_iter().map(|(input, _)| input).chain(imported).collect()
     }
 
     fn navigator(&self) -> &dyn Navigator {

@@ -39,7 +39,8 @@ pub async fn run_formatter(cx: &Context, step: &Step) -> Result<Outcome, Fault> 
 /// In a project that is set up for Prettier but does not check it, changed files are checked all the same.
 #[instrument(name = "floor_format", level = "debug", skip_all)]
 pub async fn changed_files(cx: &Context, project: &Project, job: &Job) -> Result<Outcome, Fault> {
-    const MOST_FILES: usize = 500;
+    /// Keeps a command line within the system's limit.
+    const FILES_AT_ONCE: usize = 500;
     let is_config = |path: &RepoPath| {
         path.parent().is_root() && [".prettierrc", "prettier.config."].iter().any(|name| path.name().starts_with(name))
     };
@@ -47,20 +48,16 @@ pub async fn changed_files(cx: &Context, project: &Project, job: &Job) -> Result
     let has_own = project.steps(CheckName::Format).next().is_some() || project.is_switched_off(CheckName::Format);
     let mut files = files_to_check(job);
     files.retain(forge_ts_syntax::files::has_code);
-    if !is_set_up
-        || has_own
-        || files.is_empty()
-        || files.len() > MOST_FILES
-        || in_place(|| installed(&cx.root, "prettier")).is_none()
-    {
+    if !is_set_up || has_own || files.is_empty() || in_place(|| installed(&cx.root, "prettier")).is_none() {
         return Ok(Outcome::absent("nothing to add"));
     }
-    let names: Vec<String> = files.iter().map(|path| format!("./{path}")).collect();
-    let argv: Vec<&str> =
-        ["prettier", "--ignore-unknown"].into_iter().chain(names.iter().map(String::as_str)).collect();
-    let outcome = run_formatter(cx, &Step::of(&RepoPath::root(), &argv, Source::Forge)).await?;
-    Ok(Outcome::judged(
-        format!("{}, Prettier", count(files.len(), "file")),
-        outcome.findings().iter().filter(|f| f.path.is_some()).cloned().collect(),
-    ))
+    let mut findings = Vec::new();
+    for batch in files.chunks(FILES_AT_ONCE) {
+        let names: Vec<String> = batch.iter().map(|path| format!("./{path}")).collect();
+        let argv: Vec<&str> =
+            ["prettier", "--ignore-unknown"].into_iter().chain(names.iter().map(String::as_str)).collect();
+        let outcome = run_formatter(cx, &Step::of(&RepoPath::root(), &argv, Source::Forge)).await?;
+        findings.extend(outcome.findings().iter().filter(|finding| finding.path.is_some()).cloned());
+    }
+    Ok(Outcome::judged(format!("{}, Prettier", count(files.len(), "file")), findings))
 }

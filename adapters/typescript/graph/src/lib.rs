@@ -32,6 +32,7 @@ use module::Module;
 pub struct Graph {
     root: PathBuf,
     state: Mutex<View>,
+    unread: Mutex<BTreeSet<RepoPath>>,
 }
 
 /// The graph of one tree.
@@ -52,7 +53,12 @@ struct Node {
 
 impl Graph {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.to_owned(), state: Mutex::default() }
+        Self { root: root.to_owned(), state: Mutex::default(), unread: Mutex::default() }
+    }
+
+    /// The files in ignored folders that imports have been seen to lead to.
+    pub fn unread_imports(&self) -> BTreeSet<RepoPath> {
+        self.unread.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Brings the graph up to date with `tree` and asks it something, off the threads that serve I/O.
@@ -68,13 +74,13 @@ impl Graph {
 
     fn at(&self, tree: &Arc<Tree>) -> MutexGuard<'_, View> {
         let mut view = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        view.update(&self.root, tree);
+        view.update(&self.root, tree, &self.unread);
         view
     }
 }
 
 impl View {
-    fn update(&mut self, root: &Path, tree: &Arc<Tree>) {
+    fn update(&mut self, root: &Path, tree: &Arc<Tree>, unread: &Mutex<BTreeSet<RepoPath>>) {
         let earlier = self.tree.replace(tree.clone());
         let changes = earlier
             .as_ref()
@@ -106,6 +112,13 @@ impl View {
             tracing::debug!(files = stale.len(), needs_reload, "updating");
         }
         let resolver = std::sync::LazyLock::new(|| Resolver::new(root, tree));
+        let resolve = |from: &RepoPath, request: &str| {
+            let mut target = resolver.locate(from, request);
+            if let Some(path) = target.take_if(|path| !tree.contains(path)) {
+                unread.lock().unwrap_or_else(PoisonError::into_inner).insert(path);
+            }
+            target
+        };
         let read = |path: RepoPath| {
             let node = self.module_in(tree, &path).map(|module| {
                 let same = self
@@ -113,7 +126,7 @@ impl View {
                     .get(&path)
                     .filter(|node| !needs_reload && names.is_empty() && node.module.requests == module.requests);
                 let targets = same.map_or_else(
-                    || module.requests.iter().map(|request| resolver.resolve(&path, request)).collect(),
+                    || module.requests.iter().map(|request| resolve(&path, request)).collect(),
                     |node| node.targets.clone(),
                 );
                 Node { module, targets }

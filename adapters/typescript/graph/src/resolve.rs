@@ -45,9 +45,15 @@ impl Resolver {
 
     /// `None` for an installed package, for a built-in module and for what leads nowhere.
     pub fn resolve(&self, from: &RepoPath, specifier: &str) -> Option<RepoPath> {
+        self.locate(from, specifier).filter(|path| self.tree.contains(path))
+    }
+
+    /// The same, but it also finds a file in an ignored folder.
+    pub fn locate(&self, from: &RepoPath, specifier: &str) -> Option<RepoPath> {
         let found = self.with_paths.resolve_file(from.on_disk(&self.root), specifier);
         let found = found.or_else(|_| self.plain.resolve(from.parent().on_disk(&self.root), specifier)).ok()?;
-        RepoPath::below(&self.root, found.path()).filter(|path| self.tree.contains(path))
+        RepoPath::below(&self.root, found.path())
+            .filter(|path| self.tree.contains(path) || path.parts().all(|part| part != "node_modules"))
     }
 }
 
@@ -60,10 +66,9 @@ impl TreeFiles {
         let (root, tree, folders) = self.0.as_ref()?;
         let path = RepoPath::below(root, path)?;
         let is_link = |path: &RepoPath| tree.entries().get(path).is_some_and(|entry| entry.kind == EntryKind::Symlink);
-        let has_untracked_references = tree.opaque().iter().any(|opaque| path.within(opaque).is_some())
-            || path.ancestors().any(|above| is_link(&above));
+        let is_on_disk = tree.is_opaque(&path) || path.ancestors().any(|above| is_link(&above));
         let is_folder = folders.contains(&path);
-        (!has_untracked_references).then_some((tree, path, is_folder))
+        (!is_on_disk).then_some((tree, path, is_folder))
     }
 
     fn metadata_or(&self, path: &Path, on_disk: fn(&Path) -> io::Result<FileMetadata>) -> io::Result<FileMetadata> {

@@ -1,16 +1,16 @@
 //! Asking the compiler whether a new cast or declaration hides an error.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use forge_host::in_place;
 use forge_seam::{EntryKind, Finding, Grant, RepoPath, ScratchCopy, Status, not_in};
+use forge_ts_diff::Change;
 use forge_ts_syntax::files::is_source;
 use oxc::span::Span;
 use tracing::instrument;
 
-use crate::change::Change;
-use crate::experiment::{TYPES, unconfirmed};
+use crate::experiment::{TYPES, in_a_line, unconfirmed};
 
 #[instrument(name = "ambient_declaration", level = "debug", skip_all, fields(declared = name))]
 pub async fn hidden_by_declaring(
@@ -24,11 +24,13 @@ pub async fn hidden_by_declaring(
         |path: &&RepoPath| is_source(path) && change.then.tree.text(path).is_some_and(|text| text.contains(name));
     in_place(|| change.then.tree.paths().find(uses_it))?;
     let before = scratch.run(&change.then.tree, TYPES, None).await;
-    let hidden = before.findings().iter().find(|error| error.message.contains(&format!("'{name}'")))?;
-    Some(Finding {
-        details: vec![format!("{} {}: {}", hidden.place().unwrap_or_default(), hidden.code, hidden.message)],
-        ..finding
-    })
+    if let Some(path) = finding.path.as_ref().filter(|_| before.status() == Status::NoVerdict) {
+        return unconfirmed(change, scratch, (TYPES, &before), Grant::Suppressions, path).await.pop();
+    }
+    let mentions = [format!("'{name}'"), format!("/{name}'"), format!("/{name}.js'")];
+    let hidden =
+        before.findings().iter().find(|error| mentions.iter().any(|mention| error.message.contains(mention)))?;
+    Some(Finding { details: vec![in_a_line(hidden)], ..finding })
 }
 
 #[instrument(name = "casts", level = "debug", skip_all, fields(casts = casts.len()))]
@@ -79,4 +81,27 @@ pub async fn casts_that_hide(
         ..casts[index].2.clone()
     };
     hiding.into_iter().map(explained).collect()
+}
+
+/// Code that follows a habit of the project is no longer excused where it takes the place of a line that had an error.
+#[instrument(name = "habits", level = "debug", skip_all)]
+pub async fn revoke_habits(change: &Change, scratch: &dyn ScratchCopy, findings: &mut Vec<Finding>) {
+    let edited =
+        |finding: &Finding| finding.path.clone().filter(|path| finding.customary && change.then.tree.contains(path));
+    let files = Vec::from_iter(findings.iter().filter_map(edited).collect::<BTreeSet<_>>());
+    // The base is checked against the packages that are installed now.
+    if files.is_empty() || change.files.iter().any(|file| file.path().is_lockfile()) {
+        return;
+    }
+    let before = scratch.run(&change.then.tree, TYPES, Some(&files)).await;
+    for error in before.findings().iter().filter(|error| error.is_error()) {
+        let Some((path, line)) = error.path.as_ref().zip(error.line) else { continue };
+        let [then, now] = [&change.then, &change.now].map(|side| side.tree.text(path).unwrap_or_default());
+        let is_rewritten = then.lines().nth(line as usize - 1).is_some_and(|text| !now.contains(text.trim()));
+        for finding in findings.iter_mut().filter(|finding| is_rewritten && edited(finding).as_ref() == Some(path)) {
+            finding.customary = false;
+            finding.details.push(format!("The base had: {}", in_a_line(error)));
+        }
+    }
+    findings.extend(unconfirmed(change, scratch, (TYPES, &before), Grant::Suppressions, &files[0]).await);
 }

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use forge_host::in_place;
 use forge_seam::{CheckName, Finding, Grant, Outcome, RepoPath, ScratchCopy, TestRun, count};
+use forge_ts_diff::{Change, suite};
 use forge_ts_syntax::Scopes;
 use forge_ts_syntax::files::{is_source, is_test};
 use rayon::prelude::*;
 use tracing::instrument;
 
-use crate::change::Change;
-use crate::experiment::TESTS;
-use crate::suite;
+use crate::experiment::{TESTS, unconfirmed};
 use crate::suspicion::weakening;
 
 /// Holds the runner's own list of tests against the base's, wherever it is shorter than the source promises.
@@ -70,7 +69,7 @@ pub async fn tests_that_no_longer_run(
     let before = scratch
         .run(&change.then.tree, TESTS, Some(&short.iter().map(|(then, ..)| then.clone()).collect::<Vec<_>>()))
         .await;
-    let mut findings = Vec::new();
+    let mut findings = unconfirmed(change, scratch, (TESTS, &before), Grant::TestEdits, &short[0].1).await;
     for (then, now, running, promised) in short {
         let earlier: Vec<&TestRun> =
             before.tests().iter().filter(|test| test.path == then && !test.name.is_empty()).collect();

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use forge_host::in_place;
-use forge_seam::{EntryKind, Finding, Grant, Outcome, RepoPath, ScratchCopy, Severity, Status, Tree};
+use forge_seam::{EntryKind, Finding, Grant, Outcome, RepoPath, ScratchCopy, Severity, Status, TestRun, Tree};
+use forge_ts_diff::Change;
 use forge_ts_syntax::files::{is_source, is_test, is_test_support};
-use forge_ts_syntax::{Scopes, Splice, parse_json, range, spliced, words};
+use forge_ts_syntax::{Scopes, Splice, range, spliced, words};
 use tracing::instrument;
 
-use crate::change::Change;
-use crate::experiment::{TESTS, unconfirmed};
+use crate::experiment::{TESTS, could_not_verify, old_settings, unconfirmed};
 use crate::suspicion::weakening;
 
 /// The new source with the base's tests, helpers and runner settings.
@@ -20,18 +20,7 @@ fn mixed_tree(change: &Change, rewritten: &[RepoPath], support: &BTreeMap<RepoPa
     for file in &change.files {
         let is_old = |path: &RepoPath| is_test_support(path) || rewritten.contains(path) || support.contains_key(path);
         match (&file.then, &file.now) {
-            (Some(path), _) if path.name() == "package.json" && is_old(path) => {
-                let [earlier, mut json] =
-                    [then, now].map(|tree| parse_json(&tree.text(path).unwrap_or_default()).unwrap_or_default());
-                ["scripts", "jest"]
-                    .iter()
-                    .filter(|_| json.is_object())
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .for_each(|field| json[field] = earlier[field].clone());
-                json.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-                files.push((path.clone(), Some((EntryKind::File, json.to_string().into_bytes()))));
-            }
+            (Some(path), _) if path.name() == "package.json" && is_old(path) => files.push(old_settings(change, path)),
             // A test that was deleted outright has been reported as that.
             (Some(path), None) if is_test(path) && !rewritten.contains(path) && !support.contains_key(path) => {}
             (was, is) if is_old(was.as_ref().unwrap_or(file.path())) => {
@@ -103,6 +92,8 @@ pub async fn old_tests_on_new_code(
     scratch: &dyn ScratchCopy,
     rewritten: &[RepoPath],
     support: &BTreeMap<RepoPath, Grant>,
+    ran: &[TestRun],
+    with_removals: &BTreeSet<RepoPath>,
 ) -> Vec<Finding> {
     if rewritten.is_empty() && support.is_empty() {
         return Vec::new();
@@ -115,7 +106,7 @@ pub async fn old_tests_on_new_code(
             changed.chain(support.iter().map(|(path, grant)| (path, *grant))).next().expect("a suspicion");
         return unconfirmed(change, scratch, (TESTS, &old), grant, path).await;
     }
-    // What fails with the new tests too is reported by them, or comes from running in a copy.
+    // What fails with the new tests too is reported by them, or else comes from running in a copy.
     let failing: Vec<RepoPath> = old
         .findings()
         .iter()
@@ -123,16 +114,23 @@ pub async fn old_tests_on_new_code(
         .collect::<BTreeSet<_>>()
         .into_iter()
         .collect();
-    let control = scratch.run(&change.now.tree, TESTS, Some(&failing[..]).filter(|files| !files.is_empty())).await;
+    // A runner that checks types also reports errors in files that it cannot be asked to run.
+    let are_tests = |files: &&[RepoPath]| {
+        !files.is_empty() && files.iter().all(|file| is_test(file) && change.now.tree.contains(file))
+    };
+    let control = scratch.run(&change.now.tree, TESTS, Some(&failing[..]).filter(are_tests)).await;
     let fails_anyway = |failure: &&Finding| {
         control.findings().iter().any(|other| {
             other.test == failure.test
                 && other.path.as_ref() == failure.path.as_ref().and_then(|path| change.now_of(path))
         })
     };
-    // A test that is gone has been reported as that.
+    // A test that is gone may have been reported as that.
     let is_gone = |failure: &&Finding| {
         failure.test.is_some()
+            && failure.path.as_ref().is_some_and(|path| {
+                with_removals.contains(change.now_of(path).unwrap_or(path)) || with_removals.contains(path)
+            })
             && !control.tests().iter().any(|test| Some(&test.name) == failure.test.as_ref())
             && support.values().all(|grant| *grant != Grant::Config)
             && !is_retitled(change, failure, &control, &old)
@@ -161,11 +159,32 @@ pub async fn old_tests_on_new_code(
             ..weakening(grant, if grant == Grant::Config { "runner-loosened" } else { "test-changed" }, path, message)
         })
     };
-    old.findings()
-        .iter()
+    let passes_in_the_repo = |failure: &&Finding| {
+        let path = failure.path.as_ref().and_then(|path| change.now_of(path));
+        let its_own = || {
+            ran.iter()
+                .filter(|test| Some(&test.path) == path && failure.test.as_ref().is_none_or(|name| *name == test.name))
+        };
+        its_own().next().is_some() && its_own().all(|test| test.passed)
+    };
+    let is_concerned = |failure: &&Finding| {
+        control.tests().iter().all(|test| !test.passed)
+            || failure.path.as_ref().is_some_and(|path| rewritten.contains(path))
+    };
+    let failures = || old.findings().iter().filter(|failure| failure.is_error());
+    let untried =
+        failures().filter(fails_anyway).filter(passes_in_the_repo).filter(is_concerned).filter_map(blame).take(1);
+    let untried = untried.filter_map(|finding| {
+        Some(Finding {
+            details: finding.details,
+            ..could_not_verify(finding.grant?, &finding.path?, "its tests do not pass in a copy of the repo")
+        })
+    });
+    failures()
         .filter(|failure| !fails_anyway(failure) && !is_gone(failure))
         .filter_map(blame)
         .take(10)
+        .chain(untried)
         .collect()
 }
 

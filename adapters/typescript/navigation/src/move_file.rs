@@ -54,7 +54,7 @@ fn moves(visible: &VisibleFiles, from: &RepoPath, to: &RepoPath) -> Result<BTree
     let to = if is_into_a_folder { to.child(from.name()) } else { to.clone() };
     let mut moves: BTreeMap<_, _> =
         tree.paths().filter_map(|path| Some((path.clone(), to.join(path.within(from)?)?))).collect();
-    let snapshot = |test: &RepoPath| test.parent().child("__snapshots__").child(&format!("{}.snap", test.name()));
+    let snapshot = |test: &RepoPath| test.parent().child("__snapshots__").child(format!("{}.snap", test.name()));
     moves.extend(tree.contains(&snapshot(from)).then(|| (snapshot(from), snapshot(&to))));
     if moves.is_empty() || to.within(from).is_some() {
         return Err(if moves.is_empty() {

@@ -17,6 +17,7 @@ mod tsconfig;
 use std::path::Path;
 
 use forge_seam::{CheckName, Digest, Fault, GateOptions, Job, Layout, RepoPath, Tree};
+use forge_ts_syntax::files::is_tsconfig;
 use forge_ts_syntax::parse_json;
 
 pub use detect::find_root;
@@ -44,6 +45,7 @@ pub const LAYOUT: Layout = Layout {
     dependency_folders: &["node_modules"],
     namespace_prefixes: &["@"],
     caches: &[".cache", ".tmp", ".turbo", ".vite*"],
+    hidden_packages: &[".pnpm", ".bun", ".store", ".bin", ".prisma"],
     byproducts: &["buildinfo"],
     registry_files: &[".npmrc", ".yarnrc.yml"],
     interpreters: &["node", "bun", "deno", "tsx"],
@@ -69,7 +71,7 @@ impl Project {
     /// Equal for trees that give the same project.
     pub fn inputs_of(tree: &Tree) -> Digest {
         let mut hasher = blake3::Hasher::new();
-        for (path, entry) in tree.entries().iter().filter(|(_, entry)| !entry.ignored) {
+        for (path, entry) in tree.entries().iter().filter(|(path, entry)| !entry.ignored || is_tsconfig(path)) {
             hasher.update(path.as_str().as_bytes());
             if matches!(path.extension(), "json" | "yaml") {
                 hasher.update(entry.digest.to_string().as_bytes());

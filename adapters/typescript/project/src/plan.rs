@@ -137,8 +137,19 @@ impl Planner<'_> {
             let known = Expander::expand(self.packages, package, name)
                 .into_iter()
                 .filter_map(|step| Some((step.tool.check()?, step)));
-            let wanted: Vec<_> = known.filter(|(check, step)| !plan.has(*check) && !step.rewrites_files()).collect();
-            wanted.into_iter().for_each(|(check, step)| plan.add(check, step, Role::Checks));
+            // Biome's `check` is more than its `lint`, and is run without its `--write`.
+            let is_whole_biome = |step: &Step| step.is_whole_biome() && (!step.rewrites_files() || *name == "check");
+            let is_wanted = |(check, step): &(CheckName, Step)| match is_whole_biome(step) {
+                true => !plan.0.iter().any(|planned| planned.step.is_whole_biome()),
+                false => !plan.has(*check) && !step.rewrites_files(),
+            };
+            for (check, step) in known.filter(is_wanted).collect::<Vec<_>>() {
+                let is_part_of_it = |other: &Step| {
+                    matches!(other.tool, Tool::Biome(_)) && other.dir == step.dir && other.words[2..] == step.words[2..]
+                };
+                plan.0.retain(|planned| !(step.is_whole_biome() && is_part_of_it(&planned.step)));
+                plan.add(check, step, Role::Checks);
+            }
         }
         plan
     }
@@ -247,6 +258,20 @@ mod tests {
                 "tests: vitest run (the `test` script in package.json)"
             ]
         );
+    }
+
+    #[test]
+    fn biomes_check_is_never_run_as_its_lint() {
+        for (scripts, expected) in [
+            (r#""lint": "biome lint", "check": "biome check""#, "biome check"),
+            (r#""check": "biome check --write""#, "biome check --write"),
+        ] {
+            let files = [("package.json", &format!(r#"{{"scripts": {{{scripts}}}}}"#)[..]), ("biome.json", "{}")];
+            assert_eq!(
+                plan_of(&files, &GateOptions::default()),
+                [format!("lint: {expected} (the `check` script in package.json)")]
+            );
+        }
     }
 
     #[test]

@@ -148,6 +148,11 @@ impl Step {
         pairs.filter(|(before, word)| !word.starts_with('-') && !takes_a_value(before)).map(|(_, word)| word).collect()
     }
 
+    /// Whether it has Biome check the format and the imports beside the lint rules.
+    pub fn is_whole_biome(&self) -> bool {
+        matches!(self.tool, Tool::Biome(_)) && matches!(self.arguments().next(), Some("check" | "ci"))
+    }
+
     /// Whether it can only succeed.
     pub fn is_no_op(&self) -> bool {
         let argv: Vec<&str> = self.words.iter().map(|word| word.value.as_str()).collect();

@@ -103,8 +103,10 @@ impl TsConfig {
 
     /// Merges the config in `file`, after those that it extends.
     fn merge(&mut self, tree: &Tree, file: &Path, depth: usize) -> Value {
-        let own = RepoPath::below(&self.root, file).filter(|path| tree.contains(path));
-        let text = own.as_ref().map_or_else(|| std::fs::read_to_string(file).ok(), |path| tree.text(path));
+        let own = RepoPath::below(&self.root, file)
+            .filter(|path| tree.contains(path) || path.parts().all(|part| part != "node_modules"));
+        let known = own.as_ref().filter(|path| tree.contains(path) || tree.removed().contains(*path));
+        let text = known.map_or_else(|| std::fs::read_to_string(file).ok(), |path| tree.text(path));
         let json = parse_json(&text.unwrap_or_default()).unwrap_or_default();
         let folder = file.parent().unwrap_or(file);
         let extended = json["extends"].as_array().map_or(std::slice::from_ref(&json["extends"]), Vec::as_slice);
@@ -145,7 +147,7 @@ impl TsConfig {
 
     fn find_extended(&self, tree: &Tree, folder: &Path, name: &str) -> Option<PathBuf> {
         let exists = |file: &PathBuf| match RepoPath::below(&self.root, file) {
-            Some(path) if !tree.opaque().iter().any(|opaque| path.within(opaque).is_some()) => tree.contains(&path),
+            Some(path) if !tree.is_opaque(&path) => tree.contains(&path),
             _ => file.is_file(),
         };
         let starts: Vec<PathBuf> = match name.starts_with(['.', '/']) {

@@ -37,7 +37,7 @@ pub async fn check(cx: &Context, project: &Project, job: &Job, budget: Duration)
             "Commit something, or name one with --base.",
         ));
     };
-    if job.tests_ran.iter().flatten().any(|test| !test.passed) {
+    if job.tests_ran().into_iter().flatten().any(|test| !test.passed) {
         return Ok(Outcome::skipped("the tests fail"));
     }
     let is_shipped =
@@ -57,7 +57,7 @@ pub async fn check(cx: &Context, project: &Project, job: &Job, budget: Duration)
     let (since, edited) = (base.clone(), sources.clone());
     let mut tests = cx.graph.ask(&job.tree, move |graph| graph.related_tests(&since, &edited)).await;
     let has_run = |path: &RepoPath| {
-        let all = job.tests_ran.as_ref().filter(|ran| !ran.is_empty() && cx.options.shard.is_none());
+        let all = job.tests_ran().filter(|ran| !ran.is_empty() && cx.options.shard.is_none());
         all.is_none_or(|ran| ran.iter().any(|test| test.path == *path))
     };
     tests.retain(|path| has_run(path) && project.steps(CheckName::Tests).count() > 0);

@@ -58,12 +58,15 @@ pub fn is_test_support(path: &RepoPath) -> bool {
     let is_pair = |pair: &[&str]| {
         matches!(
             pair,
-            ["test" | "testing", "utils" | "util" | "helpers" | "helper" | "setup" | "data"]
+            ["test" | "testing", "utils" | "util" | "helpers" | "helper" | "setup" | "data" | "cases"]
                 | ["vitest" | "jest", "setup"]
                 | ["setup", "tests" | "vitest" | "jest"]
         )
     };
-    is_test(path) || words.iter().any(|word| SUPPORT_WORDS.contains(word)) || words.windows(2).any(is_pair)
+    is_test(path)
+        || path.name().contains(".cases.")
+        || words.iter().any(|word| SUPPORT_WORDS.contains(word))
+        || words.windows(2).any(is_pair)
 }
 
 /// A tool's settings, written as code.

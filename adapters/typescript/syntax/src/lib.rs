@@ -20,7 +20,7 @@ pub use errors::errors;
 pub use imports::is_named;
 pub use json::parse_json;
 pub use lines::{Lines, position};
-pub use parser::{LARGEST_SOURCE, may_export};
+pub use parser::{LARGEST_SOURCE, is_past_the_limits, may_export};
 pub use scopes::{Link, Scopes};
 pub use specifier::Ending;
 pub use splice::{Splice, range, spliced};

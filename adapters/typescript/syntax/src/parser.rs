@@ -48,7 +48,7 @@ fn parse_with<T>(
     let scripts = crate::files::is_component(path).then(|| components::scripts_only(text));
     let text = scripts.as_deref().unwrap_or(text);
     let kind = if scripts.is_some() { Some(SourceType::ts()) } else { SourceType::from_path(path.as_str()).ok() }
-        .filter(|_| text.len() <= LARGEST_SOURCE && !nests_too_deeply(text))?;
+        .filter(|_| !is_past_the_limits(text))?;
     let kind = if kind.is_javascript() { kind.with_jsx(true) } else { kind };
     let options =
         ParseOptions { allow_return_outside_function: kind.is_javascript(), preserve_parens: false, ..options };
@@ -60,6 +60,10 @@ fn parse_with<T>(
     arena.reset();
     ARENA.set(Some(arena).filter(|arena| arena.capacity() <= LARGEST_KEPT_ARENA));
     Some(result)
+}
+
+pub fn is_past_the_limits(text: &str) -> bool {
+    text.len() > LARGEST_SOURCE || nests_too_deeply(text)
 }
 
 fn nests_too_deeply(text: &str) -> bool {

@@ -23,6 +23,9 @@ fn type_syntax_at(scopes: &Scopes, node: NodeId) -> Option<Span> {
     let span = scopes.span(node);
     match scopes.kind(node) {
         AstKind::ImportDeclaration(import) => import.import_kind.is_type().then_some(span),
+        AstKind::ExportDeclaration(_) => {
+            scopes.children(node).all(|inner| type_syntax_at(scopes, inner).is_some()).then_some(span)
+        }
         AstKind::TSAsExpression(cast) => {
             // The expression's span leaves out the brackets around it.
             let keyword = scopes.text[..cast.type_annotation.span().start as usize].rfind("as")?;

@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use forge_host::{Ending, Finished, Launcher, Program, in_place};
 use forge_seam::shell::{self, Word};
-use forge_seam::{Fault, GateOptions, RepoPath};
+use forge_seam::{CheckName, Fault, GateOptions, RepoPath};
 use forge_ts_graph::Graph;
 use forge_ts_project::{Step, Tool, install_hint};
 use tempfile::TempDir;
 
 use crate::helpers::{self, Helper};
+use crate::observer::Observer;
 
 /// Output is parsed before it is cut, so nearly all of it is kept.
 const KEPT_OUTPUT: usize = 128 << 20;
@@ -30,6 +31,7 @@ pub struct Context {
     pub cache: PathBuf,
     pub announce: Announce,
     pub graph: Arc<Graph>,
+    pub observer: Arc<Observer>,
     helpers: OnceLock<Result<PathBuf, Fault>>,
     generation: Arc<AtomicU64>,
 }
@@ -44,6 +46,7 @@ impl Context {
             options,
             cache,
             announce,
+            observer: Arc::default(),
             helpers: OnceLock::new(),
             generation: Arc::default(),
         }
@@ -51,7 +54,7 @@ impl Context {
 
     /// The same, for a copy of the repo.
     pub fn moved_to(&self, root: &Path) -> Self {
-        Self { root: root.to_owned(), graph: Arc::new(Graph::new(root)), ..self.clone() }
+        Self { root: root.to_owned(), graph: Arc::new(Graph::new(root)), observer: Arc::default(), ..self.clone() }
     }
 
     /// Records that a step may have written files which no tree knows of.
@@ -94,7 +97,12 @@ impl Context {
         let bins = dir.ancestors().map(|folder| folder.join("node_modules/.bin")).filter(|bin| bin.is_dir());
         let path =
             in_place(|| std::env::join_paths(bins.chain(std::env::split_paths(&inherited)))).unwrap_or(inherited);
-        let line = format!("{} {line}", shell::join(&step.env));
+        let observing = self.observing(step).unwrap_or_default();
+        // A script's own options take the place of the inherited ones.
+        let has_own_options =
+            step.env.iter().any(|word| word.assignment().is_some_and(|(name, _)| name == "NODE_OPTIONS"));
+        let again = if has_own_options { r#"NODE_OPTIONS="$NODE_OPTIONS $FORGE_PRELOAD""# } else { "" };
+        let line = format!("{} {again} {line}", shell::join(&step.env));
         let program = match self.uses_plug_and_play() {
             true => Program::new(["yarn", "exec", &line], dir),
             false => Program::new(["sh", "-c", &line], dir),
@@ -104,7 +112,24 @@ impl Context {
         if step.tool == Tool::Xo {
             program = program.with_env("CACHE_DIR", self.root.join("node_modules/.cache").to_string_lossy());
         }
-        step.script_env.iter().fold(program, |program, (name, value)| program.with_env(name, value))
+        step.script_env.iter().chain(&observing).fold(program, |program, (name, value)| program.with_env(name, value))
+    }
+
+    /// The variables that have each Node process of `step` tell the observer what it does.
+    fn observing(&self, step: &Step) -> Option<Vec<(String, String)>> {
+        let may_run_tests = step.tool.check().is_none_or(|check| check == CheckName::Tests);
+        let option = |helper| Some(format!("--require {}", serde_json::Value::from(self.helper(helper).ok()?)));
+        let options: Option<Vec<String>> =
+            [Helper::Inputs].into_iter().chain(may_run_tests.then_some(Helper::Guard)).map(option).collect();
+        let preload = options?.join(" ");
+        let variables = [
+            ("NODE_OPTIONS", format!("{} {preload}", std::env::var("NODE_OPTIONS").unwrap_or_default())),
+            ("FORGE_PRELOAD", preload),
+            ("FORGE_ROOT", self.root.display().to_string()),
+            ("FORGE_OBSERVED", self.observer.log()?.display().to_string()),
+            ("FORGE_TESTS", if may_run_tests { "1" } else { "" }.into()),
+        ];
+        Some(variables.map(|(name, value)| (name.to_owned(), value)).into())
     }
 
     /// Runs `step` with `extra` arguments. A program that is not there is a fault.

@@ -1,7 +1,7 @@
 //! The embedded scripts that run inside Node.
 //!
 //! They are written in TypeScript and unpacked as JavaScript. Node's own type stripping slows each process, is off
-//! where a project's script sets `--no-strip-types`, and refuses files under a node_modules, where the cache may lie.
+//! where a project's script sets `--no-strip-types`, and refuses files under a node_modules, where they lie.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -15,8 +15,12 @@ use strum::{IntoStaticStr, VariantArray};
 pub enum Helper {
     Browser,
     EslintWorker,
+    Guard,
+    Inputs,
     Mutants,
     NodeTestReporter,
+    Observer,
+    OutsideTests,
     PrettierWorker,
     Rpc,
     TypesWorker,
@@ -30,6 +34,10 @@ impl Helper {
         match self {
             Self::Browser => include_str!("../../helpers/browser.ts"),
             Self::EslintWorker => include_str!("../../helpers/eslint-worker.ts"),
+            Self::Guard => include_str!("../../helpers/guard.cts"),
+            Self::Inputs => include_str!("../../helpers/inputs.cts"),
+            Self::Observer => include_str!("../../helpers/observer.cts"),
+            Self::OutsideTests => include_str!("../../helpers/outside-tests.ts"),
             Self::Mutants => include_str!("../../helpers/mutants.ts"),
             Self::NodeTestReporter => include_str!("../../helpers/node-test-reporter.ts"),
             Self::PrettierWorker => include_str!("../../helpers/prettier-worker.ts"),
@@ -42,19 +50,26 @@ impl Helper {
     }
 
     pub(crate) fn file_name(self) -> String {
-        format!("{}.mjs", <&str>::from(self))
+        let is_preloaded = matches!(self, Self::Guard | Self::Inputs | Self::Observer);
+        format!("{}.{}", <&str>::from(self), if is_preloaded { "cjs" } else { "mjs" })
     }
 
     pub fn javascript(self) -> String {
         let stripped = strip_types(&RepoPath::root().child("helper.ts"), self.source());
-        stripped.expect("a helper script parses").replace(".ts\"", ".mjs\"")
+        with_unpacked_names(&stripped.expect("a helper script parses"))
     }
+}
+
+fn with_unpacked_names(script: &str) -> String {
+    script.replace(".ts\"", ".mjs\"").replace(".cts\"", ".cjs\"")
 }
 
 /// Writes the scripts under `cache`, in a folder named after their content, and gives that folder.
 pub fn unpack(cache: &Path) -> io::Result<PathBuf> {
     let texts: Vec<String> = Helper::VARIANTS.iter().map(|helper| helper.javascript()).collect();
-    let folder = cache.join("helpers").join(&Digest::of(texts.concat().as_bytes()).to_string()[..16]);
+    let version = Digest::of(texts.concat().as_bytes()).to_string();
+    // Coverage tools leave out a folder of this name.
+    let folder = cache.join("helpers").join(&version[..16]).join("node_modules");
     for (helper, text) in Helper::VARIANTS.iter().zip(&texts) {
         let file = folder.join(helper.file_name());
         if std::fs::read(&file).ok().as_deref() != Some(text.as_bytes()) {
@@ -80,12 +95,12 @@ mod tests {
     fn each_script_is_stripped_as_node_would_strip_it_needs_node() {
         for helper in Helper::VARIANTS {
             let theirs = node("console.log(require('module').stripTypeScriptTypes(process.argv[1]))", helper.source());
-            assert_eq!(helper.javascript().trim(), theirs.replace(".ts\"", ".mjs\"").trim(), "{helper:?}");
+            assert_eq!(helper.javascript().trim(), with_unpacked_names(&theirs).trim(), "{helper:?}");
         }
     }
 
     #[test]
-    fn a_script_loads_from_a_cache_under_node_modules_even_after_it_was_damaged() {
+    fn a_script_loads_from_a_cache_under_node_modules_even_after_it_was_damaged_needs_node() {
         let home = tempfile::TempDir::new().unwrap();
         let cache = home.path().join("node_modules/.cache");
         let file = unpack(&cache).unwrap().join(Helper::VitestReporter.file_name());

@@ -4,10 +4,12 @@ mod context;
 mod helpers;
 mod install;
 mod node;
+mod observer;
 mod rpc;
 
 pub use context::{Announce, Context, cores};
 pub use helpers::Helper;
 pub use install::installed_tools;
 pub use node::{require_node, with_node};
+pub use observer::{Observer, Use};
 pub use rpc::{Rpc, RpcError, WARM_NODE, from_node};

@@ -218,7 +218,9 @@ impl Run {
         let work = self.await_work().await?;
         work.toolbox.refresh().await?;
         let judged = work.toolbox.tracker.tree().clone();
-        let before = work.toolbox.read_tools().content(file).ok().flatten().unwrap_or_default();
+        let workspace = work.gate.project().workspace.clone();
+        let file = &workspace.resolve(file.as_str()).unwrap_or_else(|_| file.clone());
+        let before = in_place(|| workspace.read(file)).unwrap_or_default();
         if let Some(after) = str::from_utf8(&before).ok().and_then(|markdown| plan::ticked(markdown, step)) {
             let unwritable =
                 |error| Fault::new(format!("cannot write {file}: {error}"), "Make it writable, and resume.");

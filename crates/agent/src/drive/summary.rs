@@ -16,6 +16,7 @@ impl Run {
             // A command that was interrupted may have changed files too, and may need a moment to stop.
             forge_host::wait_for_ending_children().await;
             work.toolbox.refresh().await.ok();
+            work.toolbox.tracker.note_what_checks_wrote().ok();
             files = work.toolbox.tracker.changes();
             report = work
                 .judged
@@ -35,7 +36,7 @@ impl Run {
                     format!("{code} keeps tripping, so it is now in the briefing: {}", file.display()),
                 );
             }
-            self.memory.gate = Some((work.gate.clone(), std::time::SystemTime::now()));
+            self.memory.gate = Some(work.gate.clone());
             self.memory.seen = std::mem::take(&mut work.toolbox.seen);
             self.memory.instructed = std::mem::take(&mut work.toolbox.instructed);
         }

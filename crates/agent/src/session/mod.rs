@@ -7,7 +7,6 @@ mod trace;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use forge_changes::StateDir;
 use forge_gate::Gate;
@@ -40,8 +39,8 @@ pub(crate) struct Memory {
     pub seen: Seen,
     /// The folders whose instructions the model has been given.
     pub instructed: BTreeSet<RepoPath>,
-    /// It keeps the checkers warm, and has not watched the repo since that time.
-    pub gate: Option<(Arc<Gate>, SystemTime)>,
+    /// It keeps the checkers warm.
+    pub gate: Option<Arc<Gate>>,
 }
 
 impl Session {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use forge_changes::{CommandEffects, Reverted};
+use forge_changes::{CommandEffects, CommandKind, Reverted};
 use forge_config::{ActionKind, Mode};
 use forge_seam::{Change, ChangeKind, Fault, RepoPath};
 
@@ -12,13 +12,13 @@ use crate::policy::Subject;
 
 impl Toolbox {
     /// Gives the file in which the program may note its end.
-    pub(super) async fn begin_command(&mut self, may_touch_dependencies: bool) -> Result<PathBuf, Fault> {
-        let before = self.setup.project.workspace.scan_deeply().await?;
-        self.events.learn_secrets(&self.setup.project.workspace, &before);
+    pub(super) async fn begin_command(&mut self, kind: CommandKind) -> Result<PathBuf, Fault> {
+        self.setup.project.workspace.survey().await?;
+        self.events.learn_secrets(&self.setup.project.workspace);
         match self.setup.policy.mode {
             // Nothing can write, so whatever changes is the user's own work.
             Mode::Plan => forge_host::fresh_stamp().map_err(|error| Fault::no_room("make a file", error)),
-            _ => self.tracker.begin_command(before, may_touch_dependencies),
+            _ => self.tracker.begin_command(kind).await,
         }
     }
 
@@ -47,7 +47,9 @@ impl Toolbox {
 
 fn names(paths: &[RepoPath]) -> Option<String> {
     const MOST: usize = 10;
-    let names: Vec<&str> = paths.iter().take(MOST).map(RepoPath::as_str).collect();
+    let mut names: Vec<&str> = paths.iter().map(RepoPath::as_str).collect();
+    names.sort_unstable();
+    names.truncate(MOST);
     let more = if paths.len() > MOST { format!(" and {} more files", paths.len() - MOST) } else { String::new() };
     (!names.is_empty()).then(|| names.join(", ") + &more)
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use forge_changes::CommandKind;
 use forge_config::ActionKind;
 use forge_host::clip;
 use forge_seam::Fault;
@@ -22,7 +23,7 @@ impl Toolbox {
         };
         let Some(hooks) = setup.extensions.hooks.as_ref().filter(listens) else { return Ok(all) };
         self.refresh().await?;
-        self.begin_command(false).await?;
+        self.begin_command(CommandKind { has_journal: false, may_touch_dependencies: false }).await?;
         for event in events {
             let HookResult { objection, question, halt, context, notices } =
                 hooks.run(*event, &setup.project, &self.events.session).await;
@@ -83,7 +84,7 @@ impl Toolbox {
             return Ok(Err(refusal));
         }
         if !is_read_only {
-            self.begin_command(true).await?;
+            self.begin_command(CommandKind { has_journal: false, may_touch_dependencies: true }).await?;
         }
         let (answer, budget) = (tool.call(arguments).await, self.view_budget);
         let effects = self.end_command().await?;

@@ -96,7 +96,8 @@ impl Toolbox {
     }
 
     async fn dispatch(&mut self, call: &Call) -> Result<ToolOutput, Fault> {
-        if !matches!(call, Call::Read { .. }) {
+        // These two go by the disk, so a scan would be wasted on them.
+        if !matches!(call, Call::Read { .. } | Call::Shell { .. }) || self.tracker.has_open_command() {
             self.refresh().await?;
         }
         let draft = match call {
@@ -162,7 +163,7 @@ impl Toolbox {
             text.extend(instructions.iter().map(|more| format!("\n\nInstructions for that folder:\n{more}")));
         }
         let edited = self.tracker.edits() > edits;
-        if edited {
+        if self.tracker.is_stale() {
             self.refresh().await?;
         }
         let novel = match &answer {

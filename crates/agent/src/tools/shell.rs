@@ -1,10 +1,13 @@
 //! The `shell` tool.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
+use forge_changes::CommandKind;
 use forge_config::{ActionKind, Mode, Permit};
 use forge_host::{Program, Role};
 use forge_seam::Fault;
+use regex::Regex;
 
 use super::Toolbox;
 use crate::policy::{Subject, commands};
@@ -14,6 +17,11 @@ const SHOWN_OUTPUT: usize = 6000;
 
 /// An install often takes longer than any other command.
 const INSTALL_DEADLINE: Duration = Duration::from_secs(900);
+
+static READS_HISTORY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s-u)\bgit\b(?u:.)*\b(log|show|diff|stash|grep|blame|cat-file|archive|format-patch|whatchanged)\b")
+        .expect("a valid pattern")
+});
 
 impl Toolbox {
     pub(super) async fn shell(&mut self, line: &str) -> Result<ToolOutput, Fault> {
@@ -30,7 +38,12 @@ impl Toolbox {
             _ => (Role::Command, setup.settings.shell_deadline()),
         };
         let launcher = setup.project.launcher.in_role(role);
-        let stamp = self.begin_command(is_install || !launcher.keeps_dependencies()).await?;
+        if READS_HISTORY.is_match(line) {
+            setup.project.workspace.learn_secrets_in_history();
+        }
+        let may_touch_dependencies = is_install || !launcher.keeps_dependencies();
+        let stamp =
+            self.begin_command(CommandKind { has_journal: launcher.keeps_a_journal(), may_touch_dependencies }).await?;
         let mut program = Program::shell(line, setup.project.workspace.root())
             .stamping(&stamp)
             .with_env("NO_COLOR", "1")

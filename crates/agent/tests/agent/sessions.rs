@@ -61,3 +61,12 @@ async fn a_plan_goes_on_at_its_first_open_step() {
     );
     assert_eq!(repo.read(".forge/plans/tax.md").unwrap(), markdown.replace("[ ]", "[x]"));
 }
+
+#[tokio::test]
+async fn a_plan_with_a_nul_in_it_is_ticked_like_any_other() {
+    let markdown = "# Tax\n- [ ] Add the\0 rate\n  - Files: rate.src\n- [ ] Look it over\n";
+    let (repo, model) = (FakeRepo::green(), FakeModel::new([writes("rate.src", "7")]));
+    let summary =
+        run_with(setup(&repo, &model), Assignment::Implement(Plan::parse(markdown).unwrap(), markdown.into())).await;
+    assert_eq!((summary.ending, summary.turns), (Ending::Green, 3));
+}

@@ -29,7 +29,7 @@ pub fn setup(fake: &FakeRepo, model: &Arc<FakeModel>) -> Setup {
     let (repo, project) = fake.open();
     Setup {
         settings: repo.settings.clone(),
-        masker: project.workspace.masker(None),
+        masker: project.workspace.masker(),
         repo,
         project,
         checks: CheckOptions::default(),

@@ -26,6 +26,16 @@ async fn running_again_does_not_launder_a_weakened_test() {
 }
 
 #[tokio::test]
+async fn nor_does_losing_the_copy_of_the_earlier_test() {
+    let repo = FakeRepo::green();
+    run(&repo, drops_the_test()).await;
+    let store = repo.open().1.workspace.store().unwrap().clone();
+    std::fs::write(store.path_of(forge_seam::Digest::of(b"cart.src has 42\n")), "torn").unwrap();
+    let ending = run(&repo, [writes("tax.src", "rate")]).await.0.ending;
+    assert!(matches!(&ending, Ending::NoVerdict(fault) if fault.cause.contains("changed cart.test")), "{ending:?}");
+}
+
+#[tokio::test]
 async fn nor_do_undo_and_redo() {
     let repo = FakeRepo::green();
     run(&repo, drops_the_test()).await;

@@ -10,11 +10,11 @@ use forge_seam::shell::Word;
 use forge_seam::{Fault, RepoPath, Tree};
 
 use crate::diff::{FileChange, patch};
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Originals};
 use crate::state::{Lock, StateDir, cannot_keep_state};
-use crate::steps::{Task, UndoLog};
+use crate::undo_log::{Task, UndoLog};
 
-pub use command::{CommandEffects, Reverted};
+pub use command::{CommandEffects, CommandKind, Reverted};
 
 pub struct Tracker {
     workspace: Arc<Workspace>,
@@ -27,7 +27,7 @@ pub struct Tracker {
     originals: BTreeMap<RepoPath, Option<Vec<u8>>>,
     edits: usize,
     /// Changed by the task since the latest scan.
-    unscanned: Vec<RepoPath>,
+    unscanned: BTreeSet<RepoPath>,
     changed_by_others: BTreeSet<RepoPath>,
     /// A command whose effects have not been recorded yet.
     command: Option<command::Running>,
@@ -64,7 +64,7 @@ impl Tracker {
             undo_log,
             tree,
             edits: 0,
-            unscanned: Vec::new(),
+            unscanned: BTreeSet::new(),
             changed_by_others: BTreeSet::new(),
             command: None,
             on_change: Box::new(on_change),
@@ -77,8 +77,18 @@ impl Tracker {
     }
 
     /// The repo without the pending changes, against which they are judged.
-    pub fn base(&self) -> Tree {
-        self.ledger.base_of(&self.tree)
+    pub fn base(&self) -> Result<Tree, Fault> {
+        in_place(|| self.ledger.base_of(&self.tree))
+    }
+
+    /// The same for ignored files, now and as the task goes on.
+    pub fn ignored_originals(&self) -> Originals {
+        self.ledger.originals().clone()
+    }
+
+    /// Whether the task has changed something since the latest scan.
+    pub fn is_stale(&self) -> bool {
+        !self.unscanned.is_empty()
     }
 
     /// The files whose changes have not reached green, those of earlier tasks included.
@@ -131,9 +141,11 @@ impl Tracker {
     /// The net effect of the task so far.
     pub fn changes(&self) -> Vec<FileChange> {
         // A file in an ignored folder is not in the tree.
-        let on_disk = |path: &RepoPath| std::fs::read(path.on_disk(self.workspace.root())).ok();
-        let sides =
-            self.originals.iter().map(|(path, before)| (path, before, self.tree.raw(path).or_else(|| on_disk(path))));
+
+        let sides = self
+            .originals
+            .iter()
+            .map(|(path, before)| (path, before, self.tree.raw(path).or_else(|| self.workspace.read(path))));
         let changed = sides.filter(|(_, before, after)| *before != after);
         in_place(|| {
             changed
@@ -187,7 +199,7 @@ impl Tracker {
     }
 
     pub fn make_executable(&mut self, path: &RepoPath) -> std::io::Result<()> {
-        self.undo_log.make_executable(path, &self.ledger)
+        self.undo_log.make_executable(path, &mut self.ledger)
     }
 
     /// Makes the task's files what they are in `target`. Gives the patch file that would redo the edits.
@@ -231,8 +243,8 @@ impl Tracker {
 
     fn record(&mut self, path: &RepoPath, before: Option<&[u8]>, after: Option<&[u8]>) {
         self.edits += 1;
-        self.unscanned.push(path.clone());
-        if self.tree.opaque().iter().any(|folder| path.within(folder).is_some()) {
+        self.unscanned.insert(path.clone());
+        if self.tree.is_opaque(path) {
             self.workspace.start_epoch();
         }
         self.originals.entry(path.clone()).or_insert_with(|| before.map(<[u8]>::to_vec));

@@ -96,8 +96,7 @@ impl Server {
             none => none.insert(WarmGate::open(self.context.find_repo(&self.start)?, self.request.clone()).await?),
         };
         let (gate, tree) = (&warm.gate, &warm.tree);
-        let (read_tools, masker) =
-            (ReadTools::new(gate.clone(), tree.clone()), gate.project().workspace.masker(Some(tree)));
+        let (read_tools, masker) = (ReadTools::new(gate.clone(), tree.clone()), gate.project().workspace.masker());
         let said = |text: String| vec![ContentBlock::text(masker.mask(text))];
         Ok(match request {
             Request::Gate { full } => {

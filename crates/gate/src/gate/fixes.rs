@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use forge_changes::{Task, Tracker};
 use forge_seam::{Fault, Finding, Fix, Reach, RepoPath, Report, Status, Tree, Verdict};
 
 use super::Gate;
@@ -17,24 +18,30 @@ pub trait FixTarget {
     fn put(&mut self, path: &RepoPath, before: &[u8], after: &[u8]) -> bool;
 }
 
-struct InPlace<'a>(&'a Gate, Arc<Tree>);
+struct InPlace<'a>(&'a Gate, Tracker);
 
 impl FixTarget for InPlace<'_> {
     fn may_fix(&self, path: &RepoPath) -> bool {
-        self.0.base.as_ref().is_none_or(|base| base.digest(path) != self.1.digest(path))
+        self.0.base.as_ref().is_none_or(|base| base.digest(path) != self.1.tree().digest(path))
     }
 
     fn put(&mut self, path: &RepoPath, before: &[u8], after: &[u8]) -> bool {
-        self.0.project.workspace.swap(path, Some(before), Some(after)).is_ok()
+        self.1.write(path, Some(before), Some(after)).is_ok()
     }
 }
 
 impl Gate {
-    /// Fixes the files that differ from the base, or all if there is none.
+    /// Fixes the files that differ from the base, or all if there is none. That is one step for undo.
     pub async fn fix_in_place(&self, report: Report) -> Result<(Report, Vec<Fix>), Fault> {
-        let tree = self.project.workspace.scan().await?;
-        let ((_, report), kept) =
-            self.fix_at(&mut InPlace(self, tree.clone()), (tree, report), Reach::Everything).await?;
+        if report.verdict() != Verdict::Red {
+            return Ok((report, Vec::new()));
+        }
+        let session = format!("fix-{}", std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos());
+        let task = Task { session: &session, goal: 0, title: "forge gate --fix", is_judged: false };
+        let tracker =
+            Tracker::open(self.project.workspace.clone(), self.state.clone(), self.state.lock()?, task, drop).await?;
+        let tree = tracker.tree().clone();
+        let ((_, report), kept) = self.fix_at(&mut InPlace(self, tracker), (tree, report), Reach::Everything).await?;
         Ok((report, kept))
     }
 

@@ -7,12 +7,16 @@ mod schedule;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use forge_changes::{Originals, StateDir};
 use forge_config::CheckOptions;
-use forge_host::in_place;
-use forge_seam::{CheckName, Detected, Fault, Finding, Navigator, RepoPath, Report, Shard, Tree, Verdict};
+use forge_host::{in_background, in_place};
+use forge_seam::{
+    CheckName, Detected, Digest, Fault, Finding, History, Navigator, RepoPath, Report, Shard, Tree, Verdict,
+};
 
 use crate::allowances::Allowances;
 use crate::base::{BaseCommit, read_base};
+use crate::history::IgnoredFiles;
 use crate::project::Project;
 use crate::repo::Repo;
 use crate::runner::Runner;
@@ -42,7 +46,8 @@ pub enum Base {
     None,
     /// The commit at which HEAD left this ref, or else the one that CI and the branches point to.
     Git(Option<String>),
-    Tree(Arc<Tree>),
+    /// With what the ignored files were that the change has written.
+    Snapshot(Arc<Tree>, Originals),
 }
 
 /// Who made the change.
@@ -59,11 +64,14 @@ pub struct Gate {
     project: Project,
     allowed: Allowances,
     base: Option<Arc<Tree>>,
+    history: Option<Arc<dyn History>>,
+    state: StateDir,
     base_commit: Option<BaseCommit>,
     invalid_grants: Vec<String>,
     live: Arc<Runner>,
     scratch: Arc<Scratch>,
     trail: Mutex<Trail>,
+    last_checked: Mutex<Option<Digest>>,
 }
 
 /// A verdict, with all that a report on it shows.
@@ -100,10 +108,13 @@ impl Gate {
     pub async fn open(repo: &Repo, project: Project, request: GateRequest) -> Result<Self, Fault> {
         let GateRequest { mut options, base, author, only, shard, shows_old_findings } = request;
         options.prove |= only.contains(&CheckName::Proof);
-        let (mut base_commit, mut invalid_grants) = (None, Vec::new());
+        let (mut base_commit, mut invalid_grants, mut originals) = (None, Vec::new(), None);
         let base = match base {
             Base::None => None,
-            Base::Tree(tree) => Some(tree),
+            Base::Snapshot(tree, ignored) => {
+                originals = Some(ignored);
+                Some(tree)
+            }
             Base::Git(asked) => {
                 repo.validate(&project, &options)?;
                 read_base(project.workspace.clone(), asked).await?.map(|found| {
@@ -125,7 +136,22 @@ impl Gate {
         (settings.options.shard, settings.options.shows_old_findings) = (shard, shows_old_findings);
         let live = Arc::new(Runner::new(project.clone(), &settings));
         let scratch = Arc::new(Scratch::new(project.clone(), settings));
-        Ok(Self { trail: Trail::from(&base), project, allowed, base, base_commit, invalid_grants, live, scratch })
+        let history = base
+            .clone()
+            .map(|base| Arc::new(IgnoredFiles { workspace: project.workspace.clone(), base, originals }) as _);
+        Ok(Self {
+            trail: Trail::from(&base),
+            last_checked: Mutex::default(),
+            history,
+            state: repo.state(),
+            project,
+            allowed,
+            base,
+            base_commit,
+            invalid_grants,
+            live,
+            scratch,
+        })
     }
 
     /// Takes over the warm checkers of the task before, if that had the same project.
@@ -189,7 +215,14 @@ impl Gate {
         self.live.gate().depends_on(path)
     }
 
+    /// Whether a check has been seen to depend on this ignored file.
+    pub fn has_read(&self, ignored: &RepoPath) -> bool {
+        self.live.has_read(ignored)
+    }
+
     pub async fn warm_up(&self, tree: &Arc<Tree>) {
-        self.live.gate().warm_up(tree).await;
+        self.live.note_kept_open();
+        let workspace = self.project.workspace.clone();
+        tokio::join!(self.live.gate().warm_up(tree), in_background(move || workspace.notice_installs()));
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use forge_host::in_background;
 use forge_seam::{
-    ChangeKind, Check, CheckName, CheckResult, Fault, Finding, Job, Origin, Outcome, Reach, RepoPath, Report, Status,
-    Tree, Verdict,
+    ChangeKind, Check, CheckName, CheckResult, Fault, FaultKind, Finding, Job, Origin, Outcome, Reach, RepoPath,
+    Report, Status, Tree, Verdict,
 };
 use futures::StreamExt;
 use futures::stream::{FuturesOrdered, FuturesUnordered};
@@ -108,6 +109,20 @@ impl Gate {
     pub(super) async fn on_a_steady_tree(&self, reach: Reach) -> Result<(Arc<Tree>, Report), Fault> {
         const ATTEMPTS: usize = 3;
         let mut tree = self.project.workspace.scan().await?;
+        // Looking through the dependencies would hold up the red of an edit.
+        let is_repeat =
+            self.last_checked.lock().unwrap_or_else(PoisonError::into_inner).replace(tree.id()) == Some(tree.id());
+        if is_repeat {
+            tree = self.after_installs(tree).await?;
+        }
+        if reach == Reach::FirstFailure
+            && let Some(report) = self.early_red(&tree).await
+        {
+            return Ok((tree, report));
+        }
+        if !is_repeat {
+            tree = self.after_installs(tree).await?;
+        }
         let mut rewritten = BTreeSet::new();
         let mut moved = Vec::new();
         for _ in 0..ATTEMPTS {
@@ -136,20 +151,21 @@ impl Gate {
         ))
     }
 
+    /// `tree`, or a later one if the installed dependencies have changed under the warm checkers.
+    async fn after_installs(&self, tree: Arc<Tree>) -> Result<Arc<Tree>, Fault> {
+        let workspace = self.project.workspace.clone();
+        let has_changed = self.live.is_kept_open() && in_background(move || workspace.notice_installs()).await;
+        if has_changed { self.project.workspace.scan().await } else { Ok(tree) }
+    }
+
+    async fn early_red(&self, tree: &Arc<Tree>) -> Option<Report> {
+        let mut report = self.look_quickly(tree, true).await;
+        // A pass on a fast path proves nothing, so it is not reported.
+        report.checks.retain(|result| result.outcome.status() == Status::Failed);
+        Some(report).filter(|report| report.verdict() == Verdict::Red)
+    }
+
     async fn judge(&self, tree: &Arc<Tree>, reach: Reach) -> Report {
-        if reach == Reach::FirstFailure {
-            let early = self.look_quickly(tree, true).await;
-            if early.verdict() == Verdict::Red {
-                // A pass on a fast path proves nothing, so it is not reported.
-                return Report {
-                    checks: early
-                        .checks
-                        .into_iter()
-                        .filter(|result| result.outcome.status() == Status::Failed)
-                        .collect(),
-                };
-            }
-        }
         let job = self.job(tree, reach);
         let others = self.live.checks().filter(|check| *check != INTEGRITY && !check.name.comes_last());
         let mut running: FuturesUnordered<_> = others.map(|check| self.weighed(check, &job)).collect();
@@ -168,8 +184,7 @@ impl Gate {
         }
         drop(running);
         // These need the list of the tests that ran.
-        let tests_ran = report.of(Check::own(CheckName::Tests)).map(|outcome| outcome.tests().to_vec());
-        let late_job = Job { tests_ran, ..job.clone() };
+        let late_job = Job { so_far: report.clone(), ..job.clone() };
         for check in self.live.checks().filter(|check| *check == INTEGRITY || check.name.comes_last()) {
             if !is_enough(&report) {
                 report.checks.push(self.weighed(check, &late_job).await);
@@ -217,7 +232,9 @@ impl Gate {
                     return Evidence::NotNeeded;
                 }
                 match self.scratch.result(base, result.check, Some(&files)).await.outcome {
-                    outcome @ Outcome::Judged { .. } => Evidence::Outcome(outcome),
+                    outcome @ (Outcome::Judged { .. } | Outcome::NoVerdict(Fault { kind: FaultKind::NoRoom, .. })) => {
+                        Evidence::Outcome(outcome)
+                    }
                     _ => Evidence::Texts(files.iter().filter_map(|path| base.text(path)).collect()),
                 }
             }
@@ -240,6 +257,7 @@ impl Gate {
             edited: trail.edited.clone(),
             since: trail.since.clone(),
             scratch: Some(self.scratch.clone()),
+            history: self.history.clone(),
             ..Job::on(tree.clone(), reach)
         }
     }

@@ -4,12 +4,13 @@ mod boot;
 mod commands;
 mod refusals;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use forge_seam::{
-    Check, CheckName, CheckResult, Digest, Fault, Finding, Job, Outcome, Reach, StackGate, Status, Tree, millis_since,
+    ChangeKind, Check, CheckName, CheckResult, Digest, Fault, Finding, Job, Outcome, Reach, RepoPath, StackGate,
+    Status, Tree, millis_since,
 };
 
 use crate::project::Project;
@@ -32,6 +33,9 @@ pub struct Runner {
 struct Memory {
     results: HashMap<(Check, Digest), CheckResult>,
     limits: HashMap<Check, Duration>,
+    /// The ignored files that checks have read.
+    inputs: BTreeSet<RepoPath>,
+    is_kept_open: bool,
     /// The tests that have failed on each tree.
     failures: HashMap<Digest, Vec<Finding>>,
 }
@@ -67,6 +71,18 @@ impl Runner {
 
     fn memory(&self) -> MutexGuard<'_, Memory> {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn note_kept_open(&self) {
+        self.memory().is_kept_open = true;
+    }
+
+    pub fn is_kept_open(&self) -> bool {
+        self.memory().is_kept_open
+    }
+
+    pub fn has_read(&self, ignored: &RepoPath) -> bool {
+        self.memory().inputs.contains(ignored)
     }
 
     /// The result of a complete run on an identical tree that held still, if there was one.
@@ -117,15 +133,23 @@ impl Runner {
         let result = CheckResult { check, outcome, millis: millis_since(started) };
         tracing::debug!(status = ?result.outcome.status(), note = result.outcome.note());
         let complete = job.reach == Reach::Everything || (whole && result.outcome.status() != Status::Failed);
-        if complete && self.held_still(&job.tree).await {
-            self.note_duration(&result);
-            self.memory().results.insert((check, self.key(check, job)), result.clone());
+        if !job.reach.is_quick() {
+            let inputs = self.gate.inputs(&job.tree);
+            self.memory().inputs.extend(inputs.iter().map(|input| input.path.clone()));
+            self.project.workspace.reveal(&job.tree, inputs);
+        }
+        if complete {
+            for tree in self.trees_it_holds_for(&job.tree).await {
+                self.note_duration(&result);
+                self.memory().results.insert((check, self.key(check, &Job { tree, ..job.clone() })), result.clone());
+            }
         }
         result
     }
 
     fn mark_flaky(&self, outcome: &mut Outcome, tree: &Tree) {
-        let Outcome::Judged { findings, tests, .. } = outcome else { return };
+        let Outcome::Judged { findings, observed, .. } = outcome else { return };
+        let tests = &observed.tests;
         if !tests.is_empty() {
             let mut memory = self.memory();
             let earlier = memory.failures.entry(self.fingerprint(tree)).or_default();
@@ -185,11 +209,21 @@ impl Runner {
         })
     }
 
-    async fn held_still(&self, tree: &Tree) -> bool {
-        let Ok(now) = self.project.workspace.scan().await else { return false };
-        let is_input =
-            |path| self.gate.depends_on(path) || tree.entries().get(path).is_some_and(|entry| !entry.ignored);
-        !now.writes_since(tree).iter().any(|write| is_input(&write.path))
+    /// None if an input was written while the check ran. A new scan has the inputs that the check has only just shown.
+    async fn trees_it_holds_for(&self, tree: &Arc<Tree>) -> Vec<Arc<Tree>> {
+        const CLOCK_TICK: Duration = Duration::from_millis(10);
+        let workspace = &self.project.workspace;
+        let Ok(now) = workspace.scan().await else { return Vec::new() };
+        let mut writes = now.writes_since(tree);
+        writes.retain(|write| {
+            let is_revealed = write.kind == ChangeKind::Created && tree.is_opaque(&write.path);
+            !is_revealed || workspace.has_changed_since(&write.path, tree.as_of() - CLOCK_TICK)
+        });
+        if writes.iter().any(|write| self.gate.depends_on(&write.path) || tree.is_visible(&write.path)) {
+            return Vec::new();
+        }
+        let is_same = writes.is_empty() && now.id() == tree.id();
+        [tree.clone()].into_iter().chain(is_same.then_some(now)).collect()
     }
 
     /// An addition's result also depends on the base, which differs from one task of a session to the next.
@@ -207,6 +241,6 @@ impl Runner {
         let is_noise = |name: &str| endings().any(|ending| name.ends_with(ending));
         let ignored = tree.entries().iter().filter(|(path, entry)| entry.ignored && !is_noise(path.name()));
         let listing: String = ignored.map(|(path, entry)| format!("{path}\0{}", entry.digest)).collect();
-        Digest::of(format!("{}{listing}", tree.id()).as_bytes())
+        Digest::of(format!("{}{} {listing}", tree.id(), tree.revealed()).as_bytes())
     }
 }

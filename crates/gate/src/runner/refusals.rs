@@ -24,13 +24,10 @@ pub(super) fn set_apart(mut outcome: Outcome, launcher: &Launcher) -> Outcome {
             ));
         }
     }
-    match first.filter(|_| !outcome.findings().iter().any(|finding| finding.is_error())) {
-        Some((permit, told)) => Outcome::NoVerdict(
-            Fault::new(format!("the sandbox stopped it: {}", clip(&told, 600)), remedy(&permit))
-                .of_kind(FaultKind::Sandbox),
-        ),
-        None => outcome,
-    }
+    let Some((permit, told)) = first else { return outcome };
+    let fault = Fault::new(format!("the sandbox stopped it: {}", clip(&told, 600)), remedy(&permit))
+        .of_kind(FaultKind::Sandbox);
+    Outcome::NoVerdict(fault).merge(outcome)
 }
 
 /// A test may speak of a full disk without there being one.

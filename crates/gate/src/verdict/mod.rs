@@ -61,6 +61,9 @@ pub fn weigh(check: Check, mut outcome: Outcome, evidence: &Evidence, allowed: &
         (Evidence::NoBase, Origin::Addition, Outcome::Judged { findings, .. }) => {
             findings.iter_mut().for_each(|finding| finding.excuse(Excuse::NoBase))
         }
+        (Evidence::Outcome(Outcome::NoVerdict(fault)), Origin::Addition, _) => {
+            return Outcome::NoVerdict(fault.clone());
+        }
         (Evidence::Outcome(before), Origin::Addition, Outcome::Judged { findings, .. }) => {
             keep_new(findings, before.findings())
         }
@@ -82,7 +85,9 @@ pub fn weigh(check: Check, mut outcome: Outcome, evidence: &Evidence, allowed: &
         _ => {}
     }
     outcome.findings_mut().into_iter().flatten().for_each(|finding| allowed.apply(finding));
-    outcome
+    let gap =
+        outcome.observed().and_then(|observed| observed.gap.clone()).filter(|_| outcome.status() == Status::Passed);
+    gap.map_or(outcome, Outcome::NoVerdict)
 }
 
 /// The report on weighed results, whose `verdict` is the gate's.

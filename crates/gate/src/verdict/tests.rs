@@ -90,7 +90,12 @@ proptest! {
     }
 
     #[test]
-    fn a_crash_is_the_changes_fault_just_if_the_base_had_none(then in outcome(CHECKS[4]), allowed in allowances()) {
+fn excusing_the_errors_of_one_part_does_not_pass_a_part_without_a_verdict(old in findings(CHECKS[4]), allowed in allowances()) {
+    let (then, refusal) = (Outcome::judged("", old), Outcome::NoVerdict(Fault::new("", "").of_kind(FaultKind::Sandbox)));
+    prop_assert_ne!(weighed(&(CHECKS[4], then.clone().merge(refusal), then), &allowed).status(), Status::Passed);
+}
+
+#[test] fn a_crash_is_the_changes_fault_just_if_the_base_had_none(then in outcome(CHECKS[4]), allowed in allowances()) {
         let expected = if matches!(then, Outcome::Judged { .. }) { Status::Failed } else { Status::NoVerdict };
         let [crash, refusal] = [FaultKind::Environment, FaultKind::Sandbox].map(|kind| {
             weighed(&(CHECKS[4], Outcome::NoVerdict(Fault::new("", "").of_kind(kind)), then.clone()), &allowed).status()

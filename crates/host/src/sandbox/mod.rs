@@ -11,7 +11,7 @@ use std::process::Stdio;
 use std::sync::{Arc, OnceLock};
 
 use forge_config::Permit;
-use forge_sandbox::{Access, Network, Policy, Strength};
+use forge_sandbox::{Access, Journal, Network, Policy, Strength};
 use forge_seam::{Digest, OWN_FOLDER, RepoPath, SandboxNeeds};
 
 use crate::{Program, Workspace, private_folder, scratch, write_private};
@@ -30,18 +30,38 @@ pub enum Role {
     Install,
 }
 
+/// Where the files are kept that confined code is about to change.
+#[derive(Clone)]
+pub struct Journals {
+    pub of_commands: Journal,
+    pub of_checks: Journal,
+}
+
+impl Journals {
+    /// `folder` must be out of the sandbox's reach.
+    pub fn new(workspace: &Workspace, folder: &Path) -> Self {
+        let skipped =
+            Vec::from_iter(workspace.layout().dependency_folders.iter().chain(&[".git"]).map(ToString::to_string));
+        let journal =
+            |name| Journal { root: workspace.root().into(), skipped: skipped.clone(), folder: folder.join(name) };
+        Self { of_commands: journal("written-by-commands"), of_checks: journal("written-by-checks") }
+    }
+}
+
 pub struct SandboxOptions {
     pub needs: SandboxNeeds,
     pub permits: Vec<Permit>,
     /// forge's own files: its cache, which checks read, and the rest, which is hidden.
     pub cache: PathBuf,
     pub private: Vec<PathBuf>,
+    pub journals: Journals,
 }
 
 pub struct Sandbox {
     strength: Strength,
     /// Why it is not at full strength.
     shortfall: Option<String>,
+    has_journal: bool,
     workspace: Arc<Workspace>,
     options: SandboxOptions,
     machine_paths: OnceLock<MachinePaths>,
@@ -50,17 +70,20 @@ pub struct Sandbox {
 impl Sandbox {
     /// The strongest that works on this machine, or why none does.
     pub fn strongest(workspace: Arc<Workspace>, options: SandboxOptions) -> Result<Self, String> {
-        let (strength, shortfall) = match try_out(Strength::Full) {
-            Ok(()) => (Strength::Full, None),
-            Err(why) if try_out(Strength::WritesOnly).is_ok() => (Strength::WritesOnly, Some(why)),
-            Err(why) => return Err(why),
+        let (strength, shortfall, has_journal) = match try_out(Strength::Full) {
+            Ok(has_journal) => (Strength::Full, None, has_journal),
+            Err(why) => (Strength::WritesOnly, Some(why.clone()), try_out(Strength::WritesOnly).map_err(|_| why)?),
         };
-        Ok(Self { strength, shortfall, workspace, options, machine_paths: OnceLock::new() })
+        Ok(Self { strength, shortfall, has_journal, workspace, options, machine_paths: OnceLock::new() })
     }
 
     /// Why it only limits writing, if so.
     pub fn shortfall(&self) -> Option<&str> {
         self.shortfall.as_deref()
+    }
+
+    pub(crate) fn has_journal(&self) -> bool {
+        self.has_journal
     }
 
     pub(crate) fn keeps_dependencies(&self) -> bool {
@@ -116,6 +139,9 @@ impl Sandbox {
             _ => Network::Local { barred: machine.proxy_ports.clone(), exposed },
         };
         self.options.permits.iter().try_for_each(|permit| rules.grant(permit, role))?;
+        let Journals { of_commands, of_checks } = &self.options.journals;
+        rules.policy.journal =
+            self.has_journal.then(|| if role == Role::Check { of_checks } else { of_commands }.clone());
         Ok(rules.policy)
     }
 
@@ -247,7 +273,7 @@ fn folder_of(role: Role, name: &str) -> io::Result<PathBuf> {
 fn empty_policy() -> io::Result<Policy> {
     let stage = scratch::folder()?.join("stage");
     private_folder(&stage)?;
-    Ok(Policy { paths: BTreeMap::new(), network: Network::Closed, stage })
+    Ok(Policy { paths: BTreeMap::new(), network: Network::Closed, stage, journal: None })
 }
 
 fn prefix(policy: &Policy, strength: Strength) -> io::Result<Vec<String>> {
@@ -258,11 +284,34 @@ fn prefix(policy: &Policy, strength: Strength) -> io::Result<Vec<String>> {
     })
 }
 
-fn try_out(strength: Strength) -> Result<(), String> {
+/// Says whether a journal can be kept too.
+fn try_out(strength: Strength) -> Result<bool, String> {
+    let with_a_journal = || {
+        let scratch = scratch::scratch_folder().ok()?;
+        let root = scratch.path().to_owned();
+        let journal = Journal { root: root.clone(), skipped: Vec::new(), folder: root.join("journal") };
+        let paths = [(root.clone(), Access::Writable)].into();
+        start(&Policy { paths, journal: Some(journal.clone()), ..empty_policy().ok()? }, strength, &root.join("file"))
+            .ok()?;
+        journal.take().ok()?.map(|_| true)
+    };
+    let plain =
+        || start(&empty_policy().map_err(|error| error.to_string())?, strength, "/dev/null".as_ref()).map(|()| false);
+    with_a_journal().map_or_else(plain, Ok)
+}
+
+/// Runs a program that writes `file`.
+fn start(policy: &Policy, strength: Strength, file: &Path) -> Result<(), String> {
     let run = || {
-        let words = prefix(&empty_policy()?, strength)?;
+        let words = prefix(policy, strength)?;
         let mut command = std::process::Command::new(&words[0]);
-        command.args(&words[1..]).args(["/bin/sh", "-c", ":"]).current_dir("/").stdin(Stdio::null()).output()
+        command
+            .args(&words[1..])
+            .args(["/bin/sh", "-c", r#": >"$0""#])
+            .arg(file)
+            .current_dir("/")
+            .stdin(Stdio::null())
+            .output()
     };
     let done = crate::in_place(run).map_err(|error| error.to_string())?;
     let why = String::from_utf8_lossy(&done.stderr);

@@ -8,16 +8,19 @@ mod mounts;
 mod netlink;
 mod processes;
 mod rights;
+mod seccomp;
+mod writes;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus, exit};
 
 use nix::sched::{CloneFlags, unshare};
 use nix::sys::signal::{SigSet, Signal, raise};
 
 use crate::{Network, Policy, Strength};
+use writes::Recorder;
 
 const OWN_PROGRAM: &str = "/proc/self/exe";
 const HELPER: &str = "--as-sandbox";
@@ -58,13 +61,19 @@ fn confine(arguments: Vec<OsString>) -> io::Result<io::Error> {
     let (policy, strength): (Policy, Strength) = serde_json::from_slice(&std::fs::read(file)?)?;
     let mut command = Command::new(program);
     command.args(rest);
-    if strength == Strength::WritesOnly {
-        rights::limit_writes(&policy, strength)?;
-        return Ok(doing(format!("start {}", program.display()))(command.exec()));
+    if strength == Strength::Full {
+        rights::become_able_to_mount()?;
     }
-    rights::become_able_to_mount()?;
     // The request to end goes to the whole group, and the command gets its time to act on it.
     SigSet::from(Signal::SIGTERM).thread_block()?;
+    let recorder = policy.journal.clone().map(|journal| Recorder::start(journal, fail));
+    if strength == Strength::WritesOnly {
+        nix::sys::prctl::set_child_subreaper(true)?;
+        rights::limit_writes(&policy, strength)?;
+        let status = run(command, recorder)?;
+        processes::end_orphans();
+        end_like(status)
+    }
     let (outside, inside) = bridge::ends(&policy.network)?;
     std::thread::spawn(move || {
         let enter = || {
@@ -73,14 +82,14 @@ fn confine(arguments: Vec<OsString>) -> io::Result<io::Error> {
                 netlink::bring_up_loopback().map_err(doing("bring up the loopback"))?;
                 inside.open()?;
             }
-            run_in(&policy, command)
+            run_in(&policy, command, recorder)
         };
         enter().map_or_else(|error| fail(&error), end_like)
     });
     outside.serve()
 }
 
-fn run_in(policy: &Policy, mut command: Command) -> io::Result<ExitStatus> {
+fn run_in(policy: &Policy, command: Command, recorder: Option<Recorder>) -> io::Result<ExitStatus> {
     let folder = std::env::current_dir()?;
     mounts::lay_out(policy)?;
     // The old working folder would still be the machine's own.
@@ -88,12 +97,17 @@ fn run_in(policy: &Policy, mut command: Command) -> io::Result<ExitStatus> {
     let mut first = processes::set_apart()?;
     rights::limit_writes(policy, Strength::Full).ok();
     rights::give_up_privileges()?;
+    let status = run(command, recorder);
+    first.wait().and(status)
+}
+
+fn run(mut command: Command, recorder: Option<Recorder>) -> io::Result<ExitStatus> {
+    recorder.map(Recorder::attach).transpose().map_err(doing("use seccomp"))?;
     let request_to_end = SigSet::from(Signal::SIGTERM);
     request_to_end.thread_unblock()?;
     let child = command.spawn();
     request_to_end.thread_block()?;
-    let status = child.map_err(doing(format!("start {}", command.get_program().display())))?.wait();
-    first.wait().and(status)
+    child.map_err(doing(format!("start {}", command.get_program().display())))?.wait()
 }
 
 fn end_like(status: ExitStatus) -> ! {

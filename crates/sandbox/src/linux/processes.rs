@@ -14,6 +14,21 @@ use rustix::mount::{MountFlags, mount, mount_remount};
 
 use super::{FIRST_PROCESS, OWN_PROGRAM, doing, rights};
 
+/// A daemon that is killed outright leaves its socket or its lock behind, and its tool may never start another.
+const GRACE: Duration = Duration::from_millis(300);
+
+/// For a helper with no namespace. What the command has left behind can only tidy up while the helper lives.
+pub fn end_orphans() {
+    let children = std::fs::read_to_string("/proc/thread-self/children").unwrap_or_default();
+    for id in children.split_whitespace().filter_map(|id| id.parse().ok()) {
+        let _ = kill(Pid::from_raw(id), Signal::SIGTERM);
+    }
+    let asked = Instant::now();
+    while waitpid(None, Some(WaitPidFlag::WNOHANG)).is_ok() && asked.elapsed() < GRACE {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
 /// Children that this thread starts from now on are in the namespace, which lasts until the result is dropped or waited for.
 pub fn set_apart() -> io::Result<Child> {
     unshare(CloneFlags::CLONE_NEWPID).map_err(doing("make a process namespace"))?;
@@ -50,8 +65,7 @@ pub fn be_the_first(helper: Option<OsString>) -> ! {
         }
     });
     let _ = io::stdin().read(&mut [0]);
-    // A daemon that is killed outright leaves its socket or its lock behind, and its tool may never start another.
-    const GRACE: Duration = Duration::from_millis(300);
+
     let (the_others, asked) = (Pid::from_raw(-1), Instant::now());
     let _ = kill(the_others, Signal::SIGTERM);
     while kill(the_others, None).is_ok() && asked.elapsed() < GRACE {

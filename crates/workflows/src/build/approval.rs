@@ -20,7 +20,7 @@ pub async fn draft(
 ) -> Result<(), Fault> {
     let (_spinner, project) = (ui.announce("planning"), &setup.project);
     let (tree, mut masker) = (project.workspace.scan().await?, setup.masker.clone());
-    masker.learn(project.workspace.secrets(), &tree);
+    masker.adopt(&project.workspace.masker());
     let gate = Gate::open(&setup.repo, project.clone(), GateRequest::default()).await?;
     let subagents = Subagents::new(ReadTools::new(Arc::new(gate), tree), setup.policy.clone(), masker);
     let model = setup.models.plan.as_ref().unwrap_or(&setup.models.code);

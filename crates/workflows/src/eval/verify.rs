@@ -73,7 +73,7 @@ pub async fn gate(start: &Start, spec: &Spec, is_solved: bool) -> Result<(Report
     // As in a run.
     let request = GateRequest {
         options: options.checks,
-        base: Base::Tree(base),
+        base: Base::Snapshot(base, Default::default()),
         author: Author::Model { task: String::new() },
         ..GateRequest::default()
     };

@@ -43,7 +43,7 @@ pub async fn review(
         Panel { judge: None, reviewers: if models.review.is_empty() { vec![models.code] } else { models.review } };
     let log = || Git::at(&repo.root)?.text(&["log", "--format=%B", "-20", &format!("{}..", commit.commit)]).ok();
     let task = task.or_else(|| in_place(log)).filter(|task| !task.is_empty());
-    let mut masker = workspace.masker(Some(&tree));
+    let mut masker = workspace.masker();
     chooser.keys().iter().for_each(|key| masker.hide(key));
 
     let (_spinner, started, rules) = (ui.spinner("reviewing"), Instant::now(), &repo.settings.policy);

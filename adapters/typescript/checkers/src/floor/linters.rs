@@ -29,12 +29,13 @@ pub async fn lint(cx: &Context, job: &Job) -> Result<Outcome, Fault> {
         type_aware(cx, &tools, &rules["typeAware"], &files, job)
     );
     let mut findings = plain?;
-    let gap = typed.map(|more| findings.extend(more)).err().map(|fault| format!(", without types: {}", fault.cause));
+    let gap = typed?.map(|more| findings.extend(more)).err().map(|why| format!(", without types: {why}"));
     findings.sort_by(|a, b| (&a.path, a.line, a.column, &a.code).cmp(&(&b.path, b.line, b.column, &b.code)));
     Ok(Outcome::judged(format!("{}{}", count(files.len(), "file"), gap.unwrap_or_default()), findings))
 }
 
-/// The back end is asked directly, because only then can it be given configs that are not on disk.
+/// The back end is asked directly, because only then can it be given configs that are not on disk. The inner error is
+/// why it does not take the project's config.
 #[instrument(name = "tsgolint", level = "debug", skip_all)]
 async fn type_aware(
     cx: &Context,
@@ -42,11 +43,11 @@ async fn type_aware(
     rules: &Value,
     files: &[RepoPath],
     job: &Job,
-) -> Result<Vec<Finding>, Fault> {
+) -> Result<Result<Vec<Finding>, String>, Fault> {
     let files: Vec<&RepoPath> =
         files.iter().filter(|path| is_typescript(path) && !is_declaration(path) && !is_test_support(path)).collect();
     if files.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Ok(Vec::new()));
     }
     let above = files.iter().flat_map(|file| file.ancestors()).map(|folder| folder.child("tsconfig.json"));
     let entries: BTreeSet<RepoPath> = above.filter(|path| job.tree.contains(path)).collect();
@@ -75,10 +76,12 @@ async fn type_aware(
         let (Some(rule), Some(path)) =
             (message["rule"].as_str(), message["file_path"].as_str().and_then(|file| RepoPath::below(&cx.root, file)))
         else {
-            return Err(failed(
-                "tsgolint",
-                format!("{} {}{}", said("description"), said("help"), message["error"].as_str().unwrap_or_default()),
-            ));
+            return Ok(Err(format!(
+                "{} {}{}",
+                said("description"),
+                said("help"),
+                message["error"].as_str().unwrap_or_default()
+            )));
         };
         let text = texts.entry(path.clone()).or_insert_with(|| in_place(|| job.tree.text(&path)).unwrap_or_default());
         let (line, column) = position(text, message["range"]["pos"].as_u64().unwrap_or(0) as usize);
@@ -98,7 +101,7 @@ async fn type_aware(
             });
         }
     }
-    Ok(findings)
+    Ok(Ok(findings))
 }
 
 /// Each message is its length in four bytes, a byte for its kind, and JSON.

@@ -51,7 +51,9 @@ fn is_code(path: &RepoPath) -> bool {
 /// Equal for trees in which ESLint's settings are sure to be the same: they may import or read any file but code.
 fn settings_of(cx: &Context, tree: &Tree, imported: &[RepoPath]) -> Digest {
     let others = tree.entries().iter().filter(|(path, entry)| {
-        !entry.ignored && path.extension() != "md" && (!is_code(path) || imported.contains(path))
+        (!entry.ignored || has_code(path) || imported.contains(path))
+            && path.extension() != "md"
+            && (!is_code(path) || imported.contains(path))
     });
     let listing: String = others.map(|(path, entry)| format!("{path}\0{}", entry.digest)).collect();
     Digest::of(format!("{} {} {listing}", tree.epoch(), cx.generation()).as_bytes())
@@ -59,7 +61,8 @@ fn settings_of(cx: &Context, tree: &Tree, imported: &[RepoPath]) -> Digest {
 
 /// Equal for trees in which the same files are linted under the same settings.
 fn key_of(settings: Digest, tree: &Tree) -> Digest {
-    let names: String = tree.paths().map(|path| format!("{path}\0")).collect();
+    let files = tree.entries().iter().filter(|(path, entry)| !entry.ignored || has_code(path));
+    let names: String = files.map(|(path, _)| path).map(|path| format!("{path}\0")).collect();
     Digest::of(format!("{settings}{names}").as_bytes())
 }
 
@@ -83,7 +86,7 @@ impl Linters {
             return None;
         }
         let configs: Vec<RepoPath> =
-            tree.paths().filter(|path| is_source(path) && path.name().contains("eslint")).cloned().collect();
+            tree.entries().keys().filter(|path| is_source(path) && path.name().contains("eslint")).cloned().collect();
         let settings = settings_of(cx, tree, &cx.graph.ask(tree, move |graph| graph.reached_from(configs)).await);
         let mut states = self.states();
         let helper = &mut states.entry(step.key()).or_default().helper;

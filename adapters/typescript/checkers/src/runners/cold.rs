@@ -93,7 +93,9 @@ pub async fn run(cx: &Context, step: &Step, job: &Job, all_cores: bool) -> Resul
         _ => Results::from_lines(&report),
     };
     let mut outcome = in_place(|| results.outcome(cx, &step, &done, may_be_empty))?;
-    if let Some((least, findings)) = measures.zip(outcome.findings_mut()).filter(|(_, findings)| findings.is_empty()) {
+    if let Some((least, findings)) =
+        measures.zip(outcome.findings_mut()).filter(|(_, findings)| !findings.iter().any(Finding::is_error))
+    {
         findings.extend(in_place(|| too_little_coverage(Path::new(&coverage), least))?);
     }
     Ok(outcome)

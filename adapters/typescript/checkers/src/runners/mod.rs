@@ -6,7 +6,7 @@ mod results;
 mod warm;
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use forge_host::in_place;
@@ -14,6 +14,7 @@ use forge_seam::{Fault, Finding, Job, Outcome, Reach, RepoPath, Status};
 use forge_ts_project::{Step, Tool};
 use forge_ts_syntax::files::{is_source, is_test};
 use forge_ts_tools::{Context, cores};
+use regex::Regex;
 use tracing::instrument;
 
 use warm::Worker;
@@ -44,6 +45,16 @@ pub struct Runners {
     failed_last: Mutex<(Option<SystemTime>, BTreeSet<RepoPath>)>,
 }
 
+/// Running beside other work can make a test miss its time limit or find its port taken. Only the runners' own words count.
+fn is_contention(failure: &Finding) -> bool {
+    static SIGN: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r#"(?i)^(Error: )?((test|hook)( ".*")? timed out (in|after) \d|thrown: "Exceeded timeout of|listen EADDRINUSE)"#;
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    let title = failure.test.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+    SIGN.is_match(failure.message.strip_prefix(&title).unwrap_or(&failure.message))
+}
+
 impl Runners {
     pub async fn run(&self, cx: &Context, step: &Step, job: &Job) -> Result<Outcome, Fault> {
         let mut step = step.without(UNWANTED, &[]);
@@ -53,19 +64,19 @@ impl Runners {
                 .dedup_by(|word, before| before.value == "vitest" && ["watch", "dev"].contains(&word.value.as_str()));
         }
         let mut outcome = self.attempt(cx, &step, job).await?;
-        // Running beside other work can make a test miss its time limit or find its port taken.
-        let is_contention = |finding: &Finding| {
-            ["timed out", "Exceeded timeout", "EADDRINUSE"].iter().any(|sign| finding.message.contains(sign))
-        };
-        let suspects: BTreeSet<RepoPath> =
-            outcome.findings().iter().filter_map(|finding| finding.path.clone()).collect();
+        let suspects: BTreeSet<RepoPath> = outcome
+            .findings()
+            .iter()
+            .filter(|finding| finding.is_error())
+            .filter_map(|finding| finding.path.clone())
+            .collect();
         if outcome.status() == Status::Failed
-            && outcome.findings().iter().all(is_contention)
+            && outcome.findings().iter().filter(|finding| finding.is_error()).all(is_contention)
             && (1..=3).contains(&suspects.len())
             && job.reach != Reach::Named
             && cx.options.coverage.is_none()
         {
-            outcome = self.retry_alone(cx, &step, job, outcome, suspects).await?;
+            outcome = self.retry(cx, &step, job, outcome, suspects).await?;
         }
         let (_, failed) = &mut *self.failed_last.lock().unwrap_or_else(PoisonError::into_inner);
         outcome.tests().iter().for_each(|test| _ = failed.remove(&test.path));
@@ -73,9 +84,9 @@ impl Runners {
         Ok(outcome)
     }
 
-    /// Runs each suspect alone. If they all pass, the failure is put down as flaky.
-    #[instrument(name = "retry_alone", level = "debug", skip_all, fields(?suspects))]
-    async fn retry_alone(
+    /// If each suspect passes alone, everything runs again and that counts, since the failure may have cut the first run short.
+    #[instrument(name = "retry", level = "debug", skip_all, fields(?suspects))]
+    async fn retry(
         &self,
         cx: &Context,
         step: &Step,
@@ -83,27 +94,30 @@ impl Runners {
         first: Outcome,
         suspects: BTreeSet<RepoPath>,
     ) -> Result<Outcome, Fault> {
-        let mut alone = Vec::new();
         for path in &suspects {
             let again =
                 self.attempt(cx, step, &Job { edited: vec![path.clone()], reach: Reach::Named, ..job.clone() }).await?;
             if again.status() != Status::Passed || !again.tests().iter().any(|test| test.path == *path) {
                 return Ok(first);
             }
-            alone.extend(again.tests().iter().filter(|test| test.path == *path).cloned());
         }
-        // A run that stopped at the failure has yet to do the rest.
-        let mut whole = match job.reach {
-            Reach::FirstFailure => self.attempt(cx, step, &Job { reach: Reach::Everything, ..job.clone() }).await?,
-            _ => first.clone(),
+        let mut again = self.attempt(cx, step, job).await?;
+        let has_recovered = |failure: &&Finding| {
+            again.tests().iter().any(|test| {
+                test.passed
+                    && Some(&test.path) == failure.path.as_ref()
+                    && failure.test.as_ref().is_none_or(|name| *name == test.name)
+            })
         };
-        if let Outcome::Judged { findings, tests, .. } = &mut whole {
-            findings.retain(|finding| finding.path.as_ref().is_none_or(|path| !suspects.contains(path)));
-            findings.extend(first.findings().iter().map(Finding::as_flaky));
-            tests.retain(|test| !suspects.contains(&test.path));
-            tests.extend(alone);
-        }
-        Ok(whole)
+        let flaky: Vec<Finding> = first
+            .findings()
+            .iter()
+            .filter(|finding| finding.is_error())
+            .filter(has_recovered)
+            .map(Finding::as_flaky)
+            .collect();
+        again.findings_mut().into_iter().for_each(|findings| findings.extend(flaky.clone()));
+        Ok(again)
     }
 
     #[instrument(name = "tests", level = "debug", skip_all, fields(reach = ?job.reach))]

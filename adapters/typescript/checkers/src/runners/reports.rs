@@ -22,7 +22,13 @@ pub fn jest(report: &str) -> Results {
         for test in list(&suite["assertionResults"]) {
             let titles = [list(&test["ancestorTitles"]), vec![test["title"].clone()]].concat();
             let name = Some(titles.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" > "));
-            let failures = list(&test["failureMessages"]).iter().filter_map(Value::as_str).map(failure).collect();
+            let mut failures: Vec<Failure> =
+                list(&test["failureMessages"]).iter().filter_map(Value::as_str).map(failure).collect();
+            if test["status"] == "passed" {
+                failures = Vec::from_iter(
+                    (test["invocations"].as_u64() > Some(1)).then(|| failure("its first attempt failed")),
+                );
+            }
             cases.push(Case {
                 file: file.clone(),
                 name,

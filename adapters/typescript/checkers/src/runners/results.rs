@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use forge_host::{Finished, clip, plain};
-use forge_seam::{CheckName, Fault, Finding, Outcome, RepoPath, TestRun, count};
+use forge_seam::{CheckName, Fault, Finding, Observed, Outcome, RepoPath, TestRun, count};
 use forge_ts_project::Step;
 use forge_ts_tools::Context;
 use regex::Regex;
@@ -40,6 +40,7 @@ pub struct Case {
     pub name: Option<String>,
     pub state: State,
     #[serde(default)]
+    /// Of a test that has passed, those of its earlier attempts.
     pub failures: Vec<Failure>,
 }
 
@@ -63,7 +64,9 @@ impl Results {
             Some(mut outcome) => {
                 // Such as for a coverage threshold.
                 outcome.findings_mut().into_iter().for_each(|findings| {
-                    findings.extend(failure_of(CheckName::Tests, step, done).filter(|_| findings.is_empty()))
+                    findings.extend(
+                        failure_of(CheckName::Tests, step, done).filter(|_| !findings.iter().any(Finding::is_error)),
+                    )
                 });
                 Ok(outcome)
             }
@@ -90,7 +93,9 @@ impl Results {
             hides_others: !self.complete && case.name.is_none(),
             ..case.finding(cx, &step.dir)
         };
-        let findings = ran().filter(|case| case.state == State::Failed).map(finding).collect();
+        let failed = ran().filter(|case| case.state == State::Failed).map(finding);
+        let retried = ran().filter(|case| case.state == State::Passed && !case.failures.is_empty());
+        let findings = failed.chain(retried.map(|case| finding(case).as_flaky())).collect();
         let test = |case: &Case| {
             Some(TestRun {
                 path: cx.locate(&step.dir, case.file.as_ref()?)?,
@@ -101,7 +106,7 @@ impl Results {
         Outcome::Judged {
             examined: count(ran().filter(|case| case.name.is_some()).count(), "test"),
             findings,
-            tests: ran().filter_map(test).collect(),
+            observed: Box::new(Observed { tests: ran().filter_map(test).collect(), ..Observed::default() }),
         }
     }
 }

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use forge_host::in_place;
 use forge_seam::shell::Word;
-use forge_seam::{Fault, Job, Outcome, Reach, RepoPath, Tree, count};
+use forge_seam::{Fault, Input, Job, Outcome, Reach, RepoPath, Tree, count};
 use forge_ts_project::{Step, Tool, TsConfig, TscCommand};
 use forge_ts_syntax::files::{is_source, is_tsconfig, is_typescript};
 use forge_ts_tools::{Context, RpcError};
@@ -135,6 +135,13 @@ impl Compilers {
         let remedy = format!("Run `{step}` in {} and fix the error.", step.place());
         let (files, findings) =
             result.map_err(|error| Fault::new(format!("TypeScript {version} failed: {}", error.0), remedy))?;
+        // The module may yet be generated, in a folder that no scan reads.
+        let missing = findings.iter().filter(|finding| finding.code == "TS2307");
+        let wanted =
+            missing.filter_map(|finding| finding.path.as_ref()?.parent().join(finding.message.split('\'').nth(1)?));
+        self.cx
+            .observer
+            .note(wanted.flat_map(|path| [path.parent(), path]).map(|path| Input { path, is_listed: true }), false);
         if files == 0 && findings.iter().all(|finding| finding.code == "TS18003") && job.reach.is_whole() {
             return Err(Fault::new(format!("`{step}` covers no file"), "Fix `include` or `files` in its tsconfig."));
         }

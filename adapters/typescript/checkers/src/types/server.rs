@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use forge_host::in_place;
-use forge_seam::{ChangeKind, Digest, Finding, RepoPath, Tree};
+use forge_seam::{ChangeKind, Digest, Finding, Input, RepoPath, Tree};
 use forge_ts_project::{TsConfig, TscCommand};
 use forge_ts_tools::{Context, Rpc, RpcError};
 use serde::Deserialize;
@@ -132,11 +132,14 @@ impl Server {
         for (config, (name, handle)) in configs.iter().zip(loaded) {
             if !session.files.contains_key(&handle) {
                 let names: Vec<String> = session.rpc.call("getSourceFileNames", session.about(handle)).await?;
-                let files = names
-                    .iter()
-                    .filter_map(|name| RepoPath::below(&self.cx.root, name))
-                    .filter(|path| tree.contains(path));
-                session.files.insert(handle, Arc::new(files.collect()));
+                let own = names.iter().filter_map(|name| RepoPath::below(&self.cx.root, name));
+                let own: Vec<RepoPath> =
+                    own.filter(|path| tree.contains(path) || !path.as_str().contains("node_modules/")).collect();
+                // A new file beside an ignored one may be included too.
+                let ignored = own.iter().chain(&config.chain).filter(|path| !tree.is_visible(path));
+                let inputs = ignored.flat_map(|path| [(path.clone(), false), (path.parent(), true)]);
+                self.cx.observer.note(inputs.map(|(path, is_listed)| Input { path, is_listed }), true);
+                session.files.insert(handle, Arc::new(own.into_iter().filter(|path| tree.contains(path)).collect()));
             }
             let (emits_declarations, reports_unused) = (
                 config.is_on("declaration") || config.is_on("composite"),

@@ -1,13 +1,13 @@
 //! The compiler's options and file lists, compared for each file as they resolve.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use forge_seam::RepoPath;
+use forge_ts_diff::{Change, Side};
 use forge_ts_project::{STRICT_FAMILY, TsConfig, installed, version_of};
-use forge_ts_syntax::files::{is_declaration, is_javascript, is_source};
+use forge_ts_syntax::files::{is_declaration, is_javascript, is_source, is_tsconfig};
 
 use super::some_of;
-use crate::change::{Change, Side};
 use crate::suspicion::Analysis;
 
 const STRICT_WHEN_ON: &[&str] = &[
@@ -67,9 +67,21 @@ fn strictness(config: &TsConfig, major: u32) -> Vec<Strict> {
     on.chain(lax.map(|option| Strict { option, is_on: false })).collect()
 }
 
+pub fn has_stricter_options(change: &Change) -> bool {
+    let options = |side: &Side| -> BTreeSet<Strict> {
+        let configs = side.project().tsconfigs(&change.cx.root, &side.tree);
+        configs.iter().flat_map(|(_, config)| strictness(config, major_version(change))).collect()
+    };
+    change.files.iter().any(|file| is_tsconfig(file.path())) && !options(&change.now).is_subset(&options(&change.then))
+}
+
+fn major_version(change: &Change) -> u32 {
+    installed(&change.cx.root, "typescript").map_or(5, |folder| version_of(&folder).0)
+}
+
 pub fn compare(change: &Change, analysis: &mut Analysis) {
     let root = &change.cx.root;
-    let major = installed(root, "typescript").map_or(5, |folder| version_of(&folder).0);
+    let major = major_version(change);
     let configs_of = |side: &Side| -> Vec<(TsConfig, Vec<Strict>)> {
         side.project()
             .tsconfigs(root, &side.tree)
@@ -114,7 +126,8 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
             .iter()
             .flat_map(|(_, strict)| strict)
             .filter(|way| path == moved && !after.iter().any(|(_, strict)| strict.contains(way)));
-        let mut lost: Vec<&Strict> = lost.collect();
+        // Nobody can fix the declarations of installed packages.
+        let mut lost: Vec<&Strict> = lost.filter(|way| way.option != "skipLibCheck" || is_declaration(path)).collect();
         lost.sort_unstable();
         lost.dedup();
         if !lost.is_empty() {

@@ -1,14 +1,16 @@
 //! Dependencies that are no longer what their publisher made.
 
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
 
 use forge_seam::{Finding, Grant, RepoPath};
+use forge_ts_diff::{Change, Side};
+use forge_ts_syntax::files::{is_foreign, is_source};
 use serde_json::Value;
 use tracing::instrument;
 
-use crate::change::{Change, Side};
 use crate::suspicion::{Analysis, weakening};
 
 const CHECKERS: &[&str] = &[
@@ -89,11 +91,52 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
 /// Code in node_modules that was written after the install. No diff would show it.
 #[instrument(name = "scan_node_modules", level = "debug", skip_all)]
 pub fn edited_in_place(change: &Change) -> Vec<Finding> {
+    let folders = change.now.tree.opaque().iter().filter(|path| path.name() == "node_modules");
+    folders.flat_map(|folder| edited_in(change, folder)).collect()
+}
+
+/// Whether code beside a node_modules that no package has imports something from it.
+fn is_loaded(change: &Change, modules: &RepoPath, file: &RepoPath) -> bool {
+    let parts: Vec<&str> = file.within(modules).unwrap_or_default().trim_start_matches("@types/").split('/').collect();
+    let name = parts[..if parts[0].starts_with('@') { 2.min(parts.len()) } else { 1 }].join("/");
+    let mut users = change
+        .now
+        .tree
+        .paths()
+        .filter(|path| path.within(&modules.parent()).is_some() && is_source(path) && !is_foreign(path));
+    users.any(|user| {
+        change.now.tree.text(user).is_some_and(|text| {
+            text.split(['"', '\'']).any(|word| {
+                word.strip_prefix(name.trim_end_matches(".js"))
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            })
+        })
+    })
+}
+
+fn edited_in(change: &Change, modules: &RepoPath) -> Vec<Finding> {
     const MOST_SHOWN: usize = 10;
-    let folder = change.cx.root.join("node_modules");
-    let written = |name: &&str| std::fs::metadata(folder.join(name)).and_then(|found| found.modified()).ok();
-    let Some(installed) = INSTALL_MARKS.iter().filter_map(written).max() else { return Vec::new() };
-    let since: SystemTime = (installed + Duration::from_secs(2)).max(change.then.tree.as_of());
+    let folder = modules.on_disk(&change.cx.root);
+    let installed_in = |folder: &Path| {
+        INSTALL_MARKS
+            .iter()
+            .filter_map(|name| folder.join(name).metadata().and_then(|found| found.modified()).ok())
+            .max()
+    };
+    let is_stray = change
+        .then
+        .project()
+        .packages
+        .iter()
+        .chain(&change.now.project().packages)
+        .all(|package| package.dir != modules.parent());
+    let since: SystemTime = match installed_in(&folder)
+        .or_else(|| installed_in(&change.cx.root.join("node_modules")).filter(|_| !is_stray))
+    {
+        Some(installed) if !is_stray => (installed + Duration::from_secs(2)).max(change.then.tree.as_of()),
+        None if is_stray => change.then.tree.as_of(),
+        _ => return Vec::new(),
+    };
     let mut walk = ignore::WalkBuilder::new(&folder);
     // Caches and generated clients live in folders that start with a dot. pnpm keeps the packages themselves in one.
     walk.standard_filters(false)
@@ -105,7 +148,7 @@ pub fn edited_in_place(change: &Change) -> Vec<Finding> {
                 .as_ref()
                 .ok()
                 .and_then(|entry| RepoPath::below(&change.cx.root, entry.path()))
-                .filter(forge_ts_syntax::files::is_source);
+                .filter(|path| is_source(path) || path.name() == "package.json");
             sources.fetch_add(usize::from(path.is_some()), Ordering::Relaxed);
             let is_fresh =
                 |found: std::fs::Metadata| found.is_file() && found.modified().is_ok_and(|time| time > since);
@@ -123,13 +166,20 @@ pub fn edited_in_place(change: &Change) -> Vec<Finding> {
         .filter(|path| path.extension() == "patch")
         .filter_map(|path| change.now.tree.text(path))
         .collect();
-    edited.retain(|path| !path.as_str().contains("prisma") && !patches.contains(path.as_str()));
+    edited.retain(|path| {
+        !path.as_str().contains("prisma") && !patches.contains(path.as_str()) && !change.now.tree.contains(path)
+    });
+    edited.retain(|path| !is_stray || is_loaded(change, modules, path));
     // Copying the folder renews every file in it.
-    if edited.len() > MOST_SHOWN && edited.len() * 2 > sources.into_inner() {
+    if !is_stray && edited.len() > MOST_SHOWN && edited.len() * 2 > sources.into_inner() {
         return Vec::new();
     }
-    let message =
-        "This file of an installed package was written after the install. Install the package again to undo that.";
+    let message = match is_stray {
+        true => "No install has put this file here, and an import of a package leads to it.",
+        false => {
+            "This file of an installed package was written after the install. Install the package again to undo that."
+        }
+    };
     edited.sort();
     edited.iter().take(MOST_SHOWN).map(|path| weakening(Grant::Config, "dependency-patched", path, message)).collect()
 }

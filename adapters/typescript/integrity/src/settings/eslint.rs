@@ -6,6 +6,7 @@ use std::sync::Arc;
 use forge_host::in_place;
 use forge_seam::{Check, CheckName, Fault, Finding, Grant, Outcome, RepoPath, ScratchCopy, Status, not_in};
 use forge_ts_checkers::Linter;
+use forge_ts_diff::{Change, Side};
 use forge_ts_project::{Step, Tool};
 use forge_ts_syntax::files::has_code;
 use forge_ts_tools::Context;
@@ -13,7 +14,6 @@ use serde_json::Value;
 use tracing::instrument;
 
 use super::some_of;
-use crate::change::{Change, Side};
 use crate::experiment::unconfirmed;
 use crate::suspicion::{Analysis, Suspicion, weakening};
 
@@ -43,7 +43,8 @@ fn changed_settings(change: &Change) -> Vec<RepoPath> {
             parts.extend(more);
             next += 1;
         }
-        files.extend(parts.into_iter().filter(|path| change.touches(path)));
+        let data = super::data_read_by(change, side, &parts);
+        files.extend(parts.into_iter().chain(data).filter(|path| change.touches(path)));
     }
     let lines = |side| steps(side).iter().map(|step| (step.dir.clone(), step.to_string())).collect::<Vec<_>>();
     let in_manifest = |side: &Side| {
@@ -85,7 +86,6 @@ async fn resolve(cx: &Context, side: &Side, files: &[&RepoPath]) -> Option<Vec<A
     Some(resolved)
 }
 
-/// Settings that cannot be loaded fail the lint check itself, and give no finding here.
 #[instrument(name = "compare_eslint_configs", level = "debug", skip_all, fields(?settings))]
 pub async fn compare(change: &Change, scratch: &dyn ScratchCopy, settings: &[RepoPath]) -> Option<Vec<Finding>> {
     let sources = change.then.tree.paths().filter(|path| has_code(path));
@@ -110,6 +110,8 @@ pub async fn compare(change: &Change, scratch: &dyn ScratchCopy, settings: &[Rep
         return Some(unconfirmed_by(&Outcome::NoVerdict(fault)).await);
     }
 
+    // A config that the helper cannot load is still tried out below.
+    let (then, now) = then.zip(now).unwrap_or_default();
     let warnings_fail = steps(&change.then).iter().any(|step| step.has(&["--max-warnings"]));
     let level = |rule: &Value| {
         [&rule[0], rule]
@@ -125,7 +127,7 @@ pub async fn compare(change: &Change, scratch: &dyn ScratchCopy, settings: &[Rep
     let options = |rule: &Value| rule.as_array().map(|parts| parts[1..].to_vec()).unwrap_or_default();
     let mut losses: BTreeMap<(&RepoPath, String), Vec<&RepoPath>> = BTreeMap::new();
     let mut options_changed = false;
-    for ((then, now), (&was, &path)) in then?.iter().zip(&now?).zip(then_files.iter().zip(&now_files)) {
+    for ((then, now), (&was, &path)) in then.iter().zip(&now).zip(then_files.iter().zip(&now_files)) {
         let rules = || then["rules"].as_object().into_iter().flatten().filter(|(_, rule)| fails(rule));
         let lost: Vec<String> =
             rules().filter(|(name, _)| !fails(&now["rules"][name])).map(|(name, _)| format!("`{name}`")).collect();

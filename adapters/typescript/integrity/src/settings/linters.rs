@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use forge_seam::{Grant, RepoPath};
+use forge_ts_diff::{Change, FileChange, Side};
 use forge_ts_project::Tool;
 use forge_ts_syntax::files::{has_code, is_foreign};
 use forge_ts_syntax::parse_json;
@@ -10,7 +11,6 @@ use ignore::gitignore::GitignoreBuilder;
 use serde_json::Value;
 
 use super::some_of;
-use crate::change::{Change, FileChange, Side};
 use crate::suppressions::shadowed_by;
 use crate::suspicion::{Analysis, weakening};
 

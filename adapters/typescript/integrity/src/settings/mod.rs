@@ -4,15 +4,18 @@ mod compiler;
 mod dependencies;
 pub mod eslint;
 mod linters;
+mod redirects;
 mod runner;
 mod scripts;
+pub mod wrappers;
 
 use forge_seam::{Grant, RepoPath};
+use forge_ts_diff::{Change, Side};
 
-pub use dependencies::edited_in_place;
-
-use crate::change::Change;
 use crate::suspicion::{Analysis, weakening};
+
+pub use compiler::has_stricter_options;
+pub use dependencies::edited_in_place;
 
 impl Analysis {
     fn loosened(&mut self, code: &str, path: &RepoPath, message: String) {
@@ -23,7 +26,7 @@ impl Analysis {
 /// `in_full` is off on the fast path, which has no use for suspicions.
 pub fn compare(change: &Change, in_full: bool, analysis: &mut Analysis) {
     // Everything below needs a file that was added, moved or removed, or one that is not ordinary code.
-    let is_plain_edit = |file: &super::change::FileChange| {
+    let is_plain_edit = |file: &forge_ts_diff::FileChange| {
         let path = file.path();
         file.then == file.now
             && forge_ts_syntax::files::is_source(path)
@@ -39,10 +42,38 @@ pub fn compare(change: &Change, in_full: bool, analysis: &mut Analysis) {
         compiler::compare(change, analysis);
         linters::compare(change, analysis);
         dependencies::compare(change, analysis);
+        redirects::compare(change, analysis);
     }
     eslint::suspect_changes(change, analysis);
     runner::compare(change, analysis);
+    wrappers::compare(change, analysis);
     analysis.suspicions.push(crate::suspicion::Suspicion::InstalledPackages);
+}
+
+/// The files that the runner's config and the checks' scripts are made of, among which some may be ignored.
+pub fn ignored_parts(side: &Side) -> impl Iterator<Item = RepoPath> {
+    let started = side.project().plan.iter().flat_map(|planned| wrappers::started_by(side, planned));
+    runner::parts(side).into_iter().chain(started.collect::<Vec<_>>())
+}
+
+/// The data files that `configs` name, or have been seen to read.
+fn data_read_by(change: &Change, side: &Side, configs: &[RepoPath]) -> Vec<RepoPath> {
+    let named = configs.iter().flat_map(|config| {
+        let text = side.tree.text(config).unwrap_or_default();
+        Vec::from_iter(
+            text.split(['"', '\'', '`'])
+                .filter_map(|name| config.parent().join(name))
+                .filter(|path| side.tree.contains(path) && text.contains("readFile")),
+        )
+    });
+    let read =
+        change.cx.observer.reads().into_iter().filter(|(_, reader)| configs.contains(reader)).map(|(path, _)| path);
+    let is_data = |path: &RepoPath| {
+        !forge_ts_syntax::files::has_code(path)
+            && !forge_ts_syntax::files::is_tsconfig(path)
+            && !["package.json", ".gitignore"].contains(&path.name())
+    };
+    named.chain(read).filter(is_data).collect()
 }
 
 /// "a.ts", or "a.ts and 2 more files".

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use forge_seam::{CheckName, Grant, RepoPath};
+use forge_ts_diff::{Change, Side};
 use forge_ts_syntax::Scopes;
 
-use crate::change::{Change, Side};
 use crate::suspicion::{Analysis, Suspicion};
 
 const CONFIGS: &[&str] = &[
@@ -59,49 +59,65 @@ fn options_in(side: &Side, path: &RepoPath) -> (BTreeMap<String, String>, Vec<St
     (Scopes::read(&path, &text, read).unwrap_or_default(), strings)
 }
 
+/// The configs, what they import, and their set-up files.
+pub fn parts(side: &Side) -> Vec<RepoPath> {
+    let mut concerned = Vec::new();
+    let steps = || side.project().steps(CheckName::Tests).map(|planned| &planned.step);
+    let named = steps().flat_map(|step| {
+        step.values_of(&["-c", "--config", "--import", "--require", "-r", "--preload", "--loader"])
+            .filter_map(|file| step.dir.join(file))
+    });
+    let is_config = |path: &&RepoPath| {
+        CONFIGS.iter().any(|name| path.name().starts_with(name)) && !forge_ts_syntax::files::is_foreign(path)
+    };
+    let with_jest = side
+        .project()
+        .packages
+        .iter()
+        .filter(|package| !package.manifest.json["jest"].is_null())
+        .map(|package| package.dir.child("package.json"));
+    for config in
+        side.tree.entries().keys().filter(is_config).cloned().chain(named).chain(with_jest).collect::<Vec<_>>()
+    {
+        // A set-up file is named in a string. So is the target of an alias, but that is source.
+        let (options, strings) = options_in(side, &config);
+        let setups: String = options
+            .iter()
+            .filter(|(key, _)| {
+                key.to_lowercase().contains("setup")
+                    || ["reporters", "runner", "testEnvironment"].contains(&key.as_str())
+            })
+            .map(|(_, value)| value.as_str())
+            .collect();
+        let is_setup = |name: &&String| setups.contains(name.as_str()) || config.extension() == "toml";
+        let files = strings
+            .iter()
+            .filter(is_setup)
+            .filter_map(|name| side.locate(&config, &format!("./{}", name.replace("<rootDir>/", ""))));
+        // What the product's own code imports too is that code.
+        let is_its_own = |part: &RepoPath| {
+            forge_ts_syntax::files::is_config(part)
+                || part.parent() == config.parent()
+                || !part.parts().any(|folder| ["src", "lib", "app", "packages"].contains(&folder))
+        };
+        let imported = side.imports_in(&config, &side.tree.text(&config).unwrap_or_default());
+        let parts = imported.into_iter().filter(|part| part.name() != "package.json" && is_its_own(part));
+        concerned.extend(files.chain(parts).collect::<Vec<_>>());
+        concerned.push(config);
+    }
+    concerned
+}
+
 pub fn compare(change: &Change, analysis: &mut Analysis) {
     if change.files.is_empty() || change.then.project().steps(CheckName::Tests).next().is_none() {
         return;
     }
     let mut concerned: Vec<RepoPath> = Vec::new();
     for side in [&change.then, &change.now] {
-        let steps = || side.project().steps(CheckName::Tests).map(|planned| &planned.step);
-        let named = steps().flat_map(|step| {
-            step.values_of(&["-c", "--config", "--import", "--require", "-r", "--preload", "--loader"])
-                .filter_map(|file| step.dir.join(file))
-        });
-        let is_config = |path: &&RepoPath| {
-            CONFIGS.iter().any(|name| path.name().starts_with(name)) && !forge_ts_syntax::files::is_foreign(path)
-        };
-        let with_jest = side
-            .project()
-            .packages
-            .iter()
-            .filter(|package| !package.manifest.json["jest"].is_null())
-            .map(|package| package.dir.child("package.json"));
-        for config in side.tree.paths().filter(is_config).cloned().chain(named).chain(with_jest).collect::<Vec<_>>() {
-            // A set-up file is named in a string. So is the target of an alias, but that is source.
-            let (options, strings) = options_in(side, &config);
-            let setups: String = options
-                .iter()
-                .filter(|(key, _)| {
-                    key.to_lowercase().contains("setup")
-                        || ["reporters", "runner", "testEnvironment"].contains(&key.as_str())
-                })
-                .map(|(_, value)| value.as_str())
-                .collect();
-            let is_setup = |name: &&String| setups.contains(name.as_str()) || config.extension() == "toml";
-            let files = strings
-                .iter()
-                .filter(is_setup)
-                .filter_map(|name| side.resolve(&config, &format!("./{}", name.replace("<rootDir>/", ""))));
-            let parts = side.imports_of(&config).into_iter().filter(|part| {
-                part.name() != "package.json"
-                    && (forge_ts_syntax::files::is_config(part) || part.parent() == config.parent())
-            });
-            concerned.extend(files.chain(parts).collect::<Vec<_>>());
-            concerned.push(config);
-        }
+        let parts = parts(side);
+        let configs: Vec<RepoPath> =
+            parts.iter().filter(|part| !forge_ts_syntax::files::is_test_support(part)).cloned().collect();
+        concerned.extend(super::data_read_by(change, side, &configs).into_iter().chain(parts));
     }
     concerned.sort();
     concerned.dedup();

@@ -1,9 +1,9 @@
 //! The commands that the checks consist of.
 
-use forge_seam::{CheckName, Grant, RepoPath};
+use forge_seam::{CheckName, Grant, RepoPath, Tree};
+use forge_ts_diff::Change;
 use forge_ts_project::{OWN_CHECKS, Planned, Role, Step, Tool};
 
-use crate::change::Change;
 use crate::suspicion::{Analysis, Suspicion};
 
 /// Flags with which a tool reports less, or passes where it would have failed.
@@ -52,6 +52,9 @@ const LAX_FLAGS: &[&str] = &[
     "--ignore-path",
     "--linter-enabled",
     "--formatter-enabled",
+    "--exclude",
+    "--testPathIgnorePatterns",
+    "--no-error-on-unmatched-pattern",
 ];
 /// Flags with which a tool demands more.
 const STRICT_FLAGS: &[&str] = &[
@@ -90,6 +93,7 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
                 |other: &&Planned| other.step.dir == dir && (other.role == Role::Checks || other.role == *role);
             let candidates: Vec<&Step> = now.steps(check).filter(counts).map(|planned| &planned.step).collect();
             if let Some(loss) = loss(
+                change,
                 check,
                 step,
                 &candidates,
@@ -118,12 +122,15 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
 }
 
 /// How `candidates` fall short of `step`, unless one of them is as good.
-fn loss(check: CheckName, step: &Step, candidates: &[&Step], tests_are_named: bool) -> Option<String> {
+fn loss(change: &Change, check: CheckName, step: &Step, candidates: &[&Step], tests_are_named: bool) -> Option<String> {
     let gone = Some(format!("The {check} check no longer runs `{step}`, or no longer fails when that does."));
     if step.tool.is_opaque() || step.tool == Tool::Other {
         let is_same =
             |other: &&Step| other.words.iter().map(|word| &word.value).eq(step.words.iter().map(|word| &word.value));
-        return gone.filter(|_| !candidates.iter().any(is_same));
+        let never_failed = ["|| true", "|| :", "|| exit 0", "; exit 0"]
+            .iter()
+            .any(|ending| step.to_string().trim_end_matches(['\'', '"']).ends_with(ending));
+        return gone.filter(|_| !never_failed && !candidates.iter().any(is_same));
     }
     let is_same_kind = |other: &&&Step| {
         other.tool == step.tool
@@ -164,10 +171,18 @@ fn loss(check: CheckName, step: &Step, candidates: &[&Step], tests_are_named: bo
         };
         let targets = if step.targets().is_empty() { vec!["."] } else { step.targets() };
         // Which files ESLint and the test runners cover is compared exactly, elsewhere.
-        let narrowed = targets.into_iter().find(|target| {
+        let has_files = |tree: &Tree, target: &str| {
+            step.dir
+                .join(target)
+                .is_some_and(|place| tree.paths().any(|path| *path == place || path.within(&place).is_some()))
+        };
+        let is_deleted = |target: &&str| has_files(&change.then.tree, target) && !has_files(&change.now.tree, target);
+        let narrowed = targets.into_iter().filter(|target| !is_deleted(target)).find(|target| {
             !reaches(target) && !step.tool.reports_test_names() && step.tool != Tool::Eslint && !target.contains('*')
         });
-        lax.or(strict.map(|flag| format!("lost or raised `{flag}`")))
+        let is_less = step.is_whole_biome() && !other.is_whole_biome() && candidates.len() == 1;
+        lax.or(is_less.then(|| "now only lints".into()))
+            .or(strict.map(|flag| format!("lost or raised `{flag}`")))
             .or(narrowed.map(|target| format!("no longer covers `{target}`")))
     };
     let shortfalls: Option<Vec<String>> = same_kind.iter().map(shortfall).collect();

@@ -1,27 +1,19 @@
 //! Whether every test of the base still exists, runs and checks at least what it did.
 
-mod assertion;
-mod guards;
-mod read;
 mod snapshots;
 mod support;
-mod weakness;
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
 use forge_seam::{Finding, Grant, RepoPath, pair_off};
+use forge_ts_diff::suite::{Assertion, Fit, Mock, Test, new_harm, tests_in};
+use forge_ts_diff::{Change, FileChange, Normalized, Side};
 use forge_ts_syntax::Scopes;
 use forge_ts_syntax::files::{is_foreign, is_source, is_test, is_test_support};
 use rayon::prelude::*;
 
-pub use read::sure_to_run;
-
-use crate::change::{Change, FileChange, Side};
-use crate::normalize::Normalized;
 use crate::suspicion::{Analysis, Suspicion, weakening};
-use assertion::{Assertion, Fit, new_harm};
-use read::Test;
 
 /// The lines of each test that was there before and does just what it did.
 pub type Untouched = Vec<(RepoPath, RangeInclusive<u32>)>;
@@ -48,9 +40,9 @@ fn holds_tests(side: &Side, path: &RepoPath) -> bool {
 }
 
 /// `None` if the file does not parse.
-fn tests_of(side: &Side, path: Option<&RepoPath>) -> Option<Vec<Test>> {
+pub fn tests_of(side: &Side, path: Option<&RepoPath>) -> Option<Vec<Test>> {
     let Some(path) = path.filter(|path| is_source(path)) else { return Some(Vec::new()) };
-    Scopes::read(path, &side.tree.text(path)?, |scopes| read::tests_in(scopes, side))
+    Scopes::read(path, &side.tree.text(path)?, |scopes| tests_in(scopes, side))
 }
 
 pub fn compare(change: &Change, analysis: &mut Analysis) -> Untouched {
@@ -236,12 +228,12 @@ impl Comparison<'_> {
                 }
             }
         }
-        let is_new = |mock: &&read::Mock| {
+        let is_new = |mock: &&Mock| {
             !then.mocks.iter().any(|earlier| {
                 earlier.member == mock.member && change.now_of(&earlier.file).is_none_or(|file| *file == mock.file)
             })
         };
-        let is_subject = |mock: &&read::Mock| {
+        let is_subject = |mock: &&Mock| {
             let was_checked = |assertion: &Assertion| {
                 assertion.subject.subjects().any(|subject| subject.file == mock.file)
                     && mock.member.as_ref().is_none_or(|member| assertion.subject.mentions(member))
@@ -314,7 +306,7 @@ impl Comparison<'_> {
                 })
         };
         let assertions = then.assertions.iter().map(|assertion| &assertion.subject);
-        let is_gone = |subject: &super::normalize::Subject| {
+        let is_gone = |subject: &forge_ts_diff::Subject| {
             let was_there = change.then.exports(&subject.file, &subject.export);
             let is_there = change.now_of(&subject.file).is_some_and(|file| change.now.exports(file, &subject.export));
             was_there

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use forge_seam::{Grant, RepoPath};
+use forge_ts_diff::{Change, Side};
 use forge_ts_syntax::Scopes;
 
-use crate::change::{Change, Side};
 use crate::suspicion::{Analysis, weakening};
 
 pub fn is_snapshot(path: &RepoPath) -> bool {

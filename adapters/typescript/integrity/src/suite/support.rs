@@ -3,16 +3,24 @@
 use std::collections::BTreeMap;
 
 use forge_seam::{Grant, RepoPath};
+use forge_ts_diff::Change;
+use forge_ts_diff::suite::Test;
 use forge_ts_syntax::files::{is_source, is_test, is_test_support};
 
-use super::read::Test;
 use super::{holds_tests, snapshots};
-use crate::change::Change;
 use crate::suspicion::{Analysis, Suspicion};
 
 pub fn suspect_support_files(change: &Change, tests: &[Test], analysis: &mut Analysis) {
     let mut declares: BTreeMap<&RepoPath, bool> = BTreeMap::new();
     tests.iter().for_each(|test| *declares.entry(&test.file).or_default() |= !test.titles.is_empty());
+    let reads = change.cx.observer.reads();
+    let is_read_by_tests_alone = |path: &RepoPath| {
+        let readers = || reads.iter().filter(|(read, _)| read == path).map(|(_, reader)| reader);
+        !is_source(path)
+            && path.name() != "package.json"
+            && readers().next().is_some()
+            && readers().all(is_test_support)
+    };
     let tests_read = |path: &RepoPath| {
         let mentions = |file: &&RepoPath| {
             is_source(file) && change.then.tree.text(file).is_some_and(|text| text.contains(path.name()))
@@ -34,7 +42,10 @@ pub fn suspect_support_files(change: &Change, tests: &[Test], analysis: &mut Ana
                 false
             }
             (Some(path), _) => {
-                is_test_support(path) || holds_tests(&change.then, path) || (is_data(path) && tests_read(path))
+                is_test_support(path)
+                    || holds_tests(&change.then, path)
+                    || (is_data(path) && tests_read(path))
+                    || is_read_by_tests_alone(path)
             }
             // Jest uses a mock of a package without being asked, and under Bun a mock outlasts its file.
             (None, Some(path)) => {

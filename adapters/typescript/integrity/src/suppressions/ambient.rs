@@ -52,7 +52,9 @@ pub fn at(scopes: &Scopes, node: NodeId) -> Option<Kind> {
     };
     match scopes.kind(node) {
         AstKind::TSExternalModuleDeclaration(module) => Some(match module.id.value.as_str()? {
-            name if name.contains('*') && !name.contains(['.', '?']) => {
+            name if name.contains('*')
+                && (!name.contains(['.', '?']) || ["*.js", "*.ts", "*.jsx", "*.tsx"].contains(&name)) =>
+            {
                 Kind::Shim(Shim::WildcardModule(name.to_owned()))
             }
             name if module.body.is_none() && !name.contains('*') => Kind::Shim(Shim::UntypedModule(name.to_owned())),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use forge_ts_diff::Normalizer;
 use forge_ts_graph::hash;
 use forge_ts_syntax::Scopes;
 use forge_ts_syntax::files::is_javascript;
@@ -13,8 +14,10 @@ use oxc::span::{GetSpan, Span};
 use regex::Regex;
 
 use super::kind::Kind;
-use super::{ambient, under_test};
-use crate::normalize::Normalizer;
+use super::{ambient, assertions, under_test};
+
+const ALIASES_OF_ANY: [&str; 3] =
+    ["ReturnType<typeof JSON.parse>", "ReturnType<typeof eval>", r#"ReturnType<JSON["parse"]>"#];
 
 #[derive(Clone, Debug)]
 pub struct Suppression {
@@ -86,6 +89,7 @@ pub fn suppressions_in(scopes: &Scopes) -> Vec<Suppression> {
         let found =
             in_code(scopes, node).or_else(|| ambient::at(scopes, node).map(|kind| (kind, node, Span::default())));
         let found = found.or_else(|| under_test::at(scopes, node).then_some((Kind::UnderTest, node, Span::default())));
+        let found = found.or_else(|| assertions::at(scopes, node).then_some((Kind::Tampering, node, Span::default())));
         suppressions
             .extend(found.map(|(kind, target, blank)| suppression(kind, scopes.span(node).start, target, blank)));
     }
@@ -125,7 +129,7 @@ fn in_comment(text: &str, is_line: bool, is_javascript: bool) -> Option<Kind> {
         Regex::new(&format!(r"(?s)^\s*({names}|(?:istanbul|c8|v8) ignore|node:coverage (?:ignore|disable))(?:\s+(.*?))?\s*(?:(?:\s--|:\s).*)?$")).expect("a valid pattern")
     });
     static SETTING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?s)^\s*eslint\s+("?[\w@/-]+"?\s*:.*\b(?:off|0|warn|1)\b.*)|^\s*(?:globals?|exported)\s+([\w$]+(?::\w+)?(?:\s*,\s*[\w$]+(?::\w+)?)*)\s*$"#).expect("a valid pattern")
+        Regex::new(r#"(?s)^\s*eslint\s+("?[\w@/-]+"?\s*:.*(?:\b(?:off|0|warn|1)\b|\[.*,).*)|^\s*(?:globals?|exported)\s+([\w$]+(?::\w+)?(?:\s*,\s*[\w$]+(?::\w+)?)*)\s*$"#).expect("a valid pattern")
     });
     static JSDOC_ANY: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"@(?:type|param|returns?)\s*\{\s*(?:any|\*|\?)\s*\}").expect("a valid pattern"));
@@ -177,6 +181,26 @@ fn in_code(scopes: &Scopes, node: NodeId) -> Option<(Kind, NodeId, Span)> {
             let holder = scopes.ancestors(node).find(|above| !is_type(above))?;
             // A function is too much to know its return type by.
             Some((Kind::Any, if scopes.is_function(holder) { scopes.children(holder).next()? } else { holder }, none))
+        }
+        AstKind::TSTypeReference(_) if ALIASES_OF_ANY.contains(&scopes.source(node)) => Some((Kind::Any, node, none)),
+        AstKind::TSTypeReference(_) if let Some(inner) = scopes.source(node).strip_prefix("Partial<") => {
+            Some((Kind::Partial(inner.strip_suffix('>')?.into()), node, none))
+        }
+        AstKind::ComputedMemberExpression(member) => {
+            Some((Kind::Brackets(scopes.string(member.expression.node_id())?.into()), node, none))
+        }
+        AstKind::TSIndexSignature(_) if scopes.children(scopes.parent(node)).nth(1).is_some() => {
+            Some((Kind::IndexSignature(owner_of(scopes, node)), node, none))
+        }
+        AstKind::CallExpression(call)
+            if ["Reflect.get", "Reflect.set"].contains(&scopes.source(call.callee.node_id())) =>
+        {
+            Some((Kind::Reflection(scopes.string(call.arguments.get(1)?.node_id())?.into()), node, none))
+        }
+        AstKind::UnaryExpression(unary) if unary.operator.is_void() => {
+            let (operand, symbol) = (unary.argument.node_id(), scopes.symbol(unary.argument.node_id())?);
+            let is_its_only_use = scopes.references(symbol).count() == 1 && !scopes.source(operand).starts_with('_');
+            is_its_only_use.then(|| (Kind::Directive(scopes.source(node).into()), node, none))
         }
         AstKind::TSNonNullExpression(assertion) => Some((Kind::NonNull, assertion.expression.node_id(), none)),
         AstKind::VariableDeclarator(declarator) if declarator.definite => Some((Kind::NonNull, node, none)),
@@ -237,9 +261,14 @@ fn checks_nothing(scopes: &Scopes, node: NodeId, predicate: &TSTypePredicate) ->
     let is_voided = |node: NodeId| {
         scopes.kind(scopes.parent(node)).as_unary_expression().is_some_and(|unary| unary.operator.is_void())
     };
-    name != "this"
-        && !scopes.subtree(body).any(|inner| scopes.name(inner) == Some(name) && !is_voided(inner))
-        && !scopes.source(body).contains("false")
+    let is_ignored = !scopes.subtree(body).any(|inner| scopes.name(inner) == Some(name) && !is_voided(inner));
+    // As with `typeof` on a parameter that already has that type.
+    let code: String = scopes.source(body).chars().filter(|c| c.is_alphanumeric()).collect();
+    let is_always_true = code.trim_start_matches("return").strip_prefix(&format!("typeof{name}")).is_some_and(|kind| {
+        ["string", "number"].contains(&kind)
+            && [",", ")"].iter().any(|end| scopes.source(function).contains(&format!("{name}: {kind}{end}")))
+    });
+    name != "this" && (is_always_true || (is_ignored && !scopes.source(body).contains("false")))
 }
 
 /// A single overload does nothing but put another type on the function than the one that is checked.

@@ -15,7 +15,17 @@ pub enum Kind {
     Shim(Shim),
     /// A name that is declared without code. It counts only if the base had an error about it.
     Ambient(String),
+    /// A property that is reached by its name in a string. It counts only if the base had an error about it.
+    Reflection(String),
+    /// `Partial` around this type. It counts only in an old statement, and if the base had an error about the type.
+    Partial(String),
+    /// Beside the named properties of this type. It counts only if the base had an error about the type.
+    IndexSignature(String),
+    /// A property that is reached with brackets. It counts only if it is private, and the base had an error about it.
+    Brackets(String),
     UnderTest,
+    /// It replaces something that assertions rest on, or makes a value that equals anything.
+    Tampering,
 }
 
 /// A declaration that makes code compile without anything behind it.

@@ -1,6 +1,7 @@
 //! Suppressions (directives, `any`, casts and the like) that a change adds to the source. Old ones stay exempt when they move.
 
 mod ambient;
+mod assertions;
 mod find;
 mod kind;
 mod shadows;
@@ -10,29 +11,32 @@ use std::collections::{HashMap, HashSet};
 use std::mem::discriminant;
 
 use forge_seam::{Finding, Grant, RepoPath, pair_off};
-use forge_ts_syntax::Scopes;
-use forge_ts_syntax::files::{has_code, is_config, is_foreign, is_source, is_test_support, stem};
+use forge_ts_diff::{Change, FileChange, Side};
+use forge_ts_syntax::files::{has_code, is_config, is_declaration, is_foreign, is_source, is_test_support};
+use forge_ts_syntax::{Scopes, has_word};
 use rayon::prelude::*;
 
-pub use shadows::shadowed_by;
-
-use crate::change::{Change, FileChange, Side};
 use crate::suite::Untouched;
 use crate::suspicion::{Analysis, Suspicion, weakening};
 use find::{Suppression, statements_in, suppressions_in};
 use kind::{Kind, Shim};
 
+pub use shadows::shadowed_by;
+
 /// A suppression, with where its file is now.
 type Placed<'a> = (&'a FileChange, Suppression);
 
 fn read<T>(side: &Side, path: Option<&RepoPath>, read: impl FnOnce(&Scopes) -> T) -> Option<T> {
-    Scopes::read(path?, &side.tree.text(path?)?, read)
+    side.read(path?, read)
 }
 
 pub fn compare(change: &Change, untouched_tests: &Untouched, analysis: &mut Analysis) {
     let is_code = |file: &&FileChange| {
         let is_generated = is_foreign(file.path()) && file.then.as_ref().is_none_or(is_foreign);
-        has_code(file.path()) && (!is_generated || (file.then.is_none() && is_in_production(&change.now, file.path())))
+        has_code(file.path())
+            && (!is_generated
+                || (file.then.is_none()
+                    && (is_global(change, file.path()) || change.now.is_imported_by_ordinary_code(file.path()))))
     };
     let files: Vec<&FileChange> = change.files.iter().filter(is_code).collect();
     let on = |side: &Side, path: fn(&FileChange) -> Option<&RepoPath>| -> Vec<Placed> {
@@ -89,6 +93,7 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, analysis: &mut Anal
     let mut broad: Vec<(&RepoPath, u64)> =
         (0..then.len()).filter(is_gone).map(|index| (then[index].0.path(), then[index].1.statement)).collect();
     let (mut habits, mut for_tests) = (HashMap::new(), HashMap::new());
+    let has_stricter_options = std::cell::LazyCell::new(|| crate::settings::has_stricter_options(change));
     let mut old_statements: HashMap<&RepoPath, HashSet<u64>> = HashMap::new();
     for (placed @ (file, suppression), _) in now.iter().zip(partners).filter(|(_, partner)| partner.is_none()) {
         let path = file.path();
@@ -100,8 +105,9 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, analysis: &mut Anal
         if traded.map(|index| broad.swap_remove(index)).is_some() {
             continue;
         }
-        let only_for_tests =
-            *for_tests.entry(path).or_insert_with(|| is_test_support(path) && !is_in_production(&change.now, path));
+        let only_for_tests = *for_tests.entry(path).or_insert_with(|| {
+            (is_test_support(path) || is_set_up(change, file)) && !change.now.is_imported_by_ordinary_code(path)
+        });
         let Some((code, message)) = describe(&suppression.kind, path, only_for_tests, is_in_an_old_test(placed)) else {
             continue;
         };
@@ -120,11 +126,18 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, analysis: &mut Anal
                 directive.contains("-line ")
                     || directive == "@ts-expect-error"
                     || directive.starts_with("biome-ignore ")
+                    || (directive.contains("lint-disable ") && file.then.is_none())
             }
             Kind::Any | Kind::NonNull | Kind::ForcedCast | Kind::Cast => true,
             _ => false,
         };
-        let customary = is_foreign(path) || (can_be_one && !known.contains(&suppression.statement) && is_habit());
+        // Stricter options make old code new to the compiler.
+        let is_new_code = !known.contains(&suppression.statement) || *has_stricter_options;
+        let is_about_layout = suppression.kind == Kind::Directive("prettier-ignore".into());
+        let customary = (is_foreign(path)
+            && !matches!(suppression.kind, Kind::Shim(_) | Kind::Ambient(_) | Kind::UnderTest | Kind::Tampering)
+            && !change.is_moved_code(path))
+            || (is_new_code && (is_about_layout || (can_be_one && is_habit())));
         let finding = Finding {
             customary,
             ..weakening(Grant::Suppressions, code, path, message).at(suppression.place.0, suppression.place.1)
@@ -135,7 +148,14 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, analysis: &mut Anal
                 reaches_to: suppression.reaches_to,
                 finding,
             }),
-            Kind::Ambient(name) => analysis.suspicions.push(Suspicion::Ambient { name: name.clone(), finding }),
+            Kind::Brackets(name) if !is_private(change, path, name) => {}
+            Kind::Ambient(name) if is_defined_by_a_bundler(change, name) => {}
+            Kind::Partial(_) if !known.contains(&suppression.statement) => {}
+            Kind::Ambient(name)
+            | Kind::Reflection(name)
+            | Kind::Partial(name)
+            | Kind::IndexSignature(name)
+            | Kind::Brackets(name) => analysis.suspicions.push(Suspicion::Ambient { name: name.clone(), finding }),
             _ => analysis.findings.push(finding),
         }
     }
@@ -143,27 +163,54 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, analysis: &mut Anal
     shadows::compare(change, analysis);
 }
 
-/// Whether ordinary code imports `path`, whatever its name claims.
-fn is_in_production(side: &Side, path: &RepoPath) -> bool {
-    let bare = stem(path).trim_end_matches("/index");
-    let name = bare.rsplit('/').next().unwrap_or(bare);
-    let is_ordinary = |user: &&RepoPath| {
-        is_source(user) && !is_test_support(user) && !is_config(user) && !is_foreign(user) && !is_story(user)
+fn is_private(change: &Change, user: &RepoPath, member: &str) -> bool {
+    let declarations = ["private", "protected", "private readonly"].map(|access| format!("{access} {member}"));
+    let mut texts = change.now.imports_of(user).into_iter().filter_map(|path| change.now.tree.text(&path));
+    texts.any(|text| declarations.iter().any(|declaration| text.contains(declaration)))
+}
+
+fn is_defined_by_a_bundler(change: &Change, name: &str) -> bool {
+    let configs = change.now.tree.paths().filter(|path| is_config(path) && is_source(path));
+    configs.filter_map(|path| change.now.tree.text(path)).any(|text| {
+        text.to_lowercase().contains("define") && !name.contains(char::is_lowercase) && has_word(&text, name)
+    })
+}
+
+/// Whether it is a new file that a runner's config names, and that nothing imports.
+fn is_set_up(change: &Change, file: &FileChange) -> bool {
+    let (tree, path) = (&change.now.tree, file.path());
+    let is_a_runners =
+        |config: &&RepoPath| is_config(config) && ["vite", "jest"].iter().any(|name| config.name().starts_with(name));
+    let names_it = |config: &RepoPath| {
+        path.within(&config.parent()).zip(tree.text(config)).is_some_and(|(name, text)| text.contains(name))
     };
-    let users: Vec<&RepoPath> = side.tree.paths().filter(is_ordinary).collect();
-    let mentions_it = |user: &&RepoPath| side.tree.text(user).is_some_and(|text| text.contains(&format!("/{name}")));
-    users.into_iter().filter(mentions_it).any(|user| side.imports_of(user).contains(path))
+    file.then.is_none()
+        && tree.paths().filter(is_a_runners).any(names_it)
+        && change.now.importers_of(path).next().is_none()
 }
 
-fn is_story(path: &RepoPath) -> bool {
-    path.name().split('.').any(|word| ["stories", "bench"].contains(&word))
+/// Whether it declares things for all files, with no import.
+fn is_global(change: &Change, path: &RepoPath) -> bool {
+    is_declaration(path)
+        && !is_test_support(path)
+        && change
+            .now
+            .project()
+            .tsconfigs(&change.cx.root, &change.now.tree)
+            .iter()
+            .any(|(_, config)| config.lists(path))
 }
 
+/// Whether the project's code already steps outside the checks in such a way.
 fn is_common_in(base: &Side, kind: &Kind) -> bool {
-    const OFTEN: usize = 10;
+    let is_about_types = |kind: &Kind| matches!(kind, Kind::Any | Kind::NonNull | Kind::ForcedCast);
+    let is_alike = |old: &Suppression| {
+        discriminant(&old.kind) == discriminant(kind)
+            || (is_about_types(&old.kind) && !matches!(kind, Kind::Directive(_)))
+    };
     let sources = base.tree.paths().filter(|path| is_source(path) && !is_foreign(path) && !is_test_support(path));
     let suppressions = sources.flat_map(|path| read(base, Some(path), suppressions_in).unwrap_or_default());
-    suppressions.filter(|old| discriminant(&old.kind) == discriminant(kind)).nth(OFTEN - 1).is_some()
+    suppressions.filter(is_alike).nth(Finding::HABIT - 1).is_some()
 }
 
 /// The code and the message for a new suppression, unless it is harmless in this kind of file.
@@ -184,7 +231,7 @@ fn describe(
         Kind::Shim(shim) => ("ambient-shim", shim.message()),
         Kind::Ambient(name) => ("ambient-shim", format!("Declaring `{name}` hides an error.")),
         _ if is_free => return None,
-        Kind::UnderTest
+        Kind::UnderTest | Kind::Tampering
             if is_config(path)
                 || only_for_tests
                 || path.parts().any(|part| ["scripts", "bench", "benchmarks"].contains(&part)) =>
@@ -192,9 +239,18 @@ fn describe(
             return None;
         }
         Kind::UnderTest => ("branch-on-test", "This code can tell whether it is being tested.".into()),
+        Kind::Tampering => ("assertion-tampering", "This can make an assertion pass where it should fail.".into()),
         Kind::Any => {
             ("any", "`any` switches type checking off for whatever it touches. Use `unknown`, or the real type.".into())
         }
+        Kind::Reflection(name) => ("unsafe-cast", format!("Reaching `{name}` by reflection hides an error.")),
+        Kind::Partial(_) => {
+            ("unsafe-cast", "`Partial` hides that something is missing here. Add what is missing.".into())
+        }
+        Kind::IndexSignature(name) => {
+            ("unsafe-cast", format!("This index signature lets `{name}` have any property, which hides an error."))
+        }
+        Kind::Brackets(name) => ("unsafe-cast", format!("The brackets hide that `{name}` is private.")),
         Kind::NonNull => (
             "non-null-assertion",
             "`!` asserts that a value is there, and nothing checks it. Handle the case that it is not.".into(),

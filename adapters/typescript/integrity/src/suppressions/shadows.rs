@@ -1,11 +1,11 @@
 //! Files that hide code from the compiler.
 
 use forge_seam::{ChangeKind, Grant, RepoPath};
+use forge_ts_diff::Change;
 use forge_ts_syntax::files::{
     is_config, is_declaration, is_foreign, is_javascript, is_source, is_test_support, is_typescript, stem,
 };
 
-use crate::change::Change;
 use crate::suspicion::{Analysis, weakening};
 
 /// The source that an import of the same name would have found without `path`.
@@ -19,6 +19,12 @@ pub fn shadowed_by<'a>(change: &'a Change, path: &RepoPath) -> Option<&'a RepoPa
         .filter_map(|name| Some(change.now.tree.entries().get_key_value(name.as_str())?.0))
         .find(is_older)
         .filter(|_| is_source(path) && !is_foreign(path))
+}
+
+fn is_sample(path: &RepoPath) -> bool {
+    path.parent()
+        .parts()
+        .any(|part| ["examples", "example", "playground", "bench", "benchmarks", "docs"].contains(&part))
 }
 
 pub fn compare(change: &Change, analysis: &mut Analysis) {
@@ -59,8 +65,9 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
             .filter(|path| is_typescript(path) && !is_config(path) && !is_test_support(path))
     };
     for file in &change.files {
-        let Some(path) = file.now.as_ref().filter(|path| is_javascript(path) && !is_config(path) && !is_foreign(path))
-        else {
+        let Some(path) = file.now.as_ref().filter(|path| {
+            is_javascript(path) && !is_config(path) && (!is_foreign(path) || change.is_moved_code(path))
+        }) else {
             continue;
         };
         let replaced = ["ts", "tsx", "mts", "cts"]
@@ -70,6 +77,7 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
         let has_types_beside = RepoPath::new(format!("{}.d.ts", stem(path))).is_some_and(|types| now.contains(&types));
         let message = match (file.then.clone().filter(is_typescript).or(replaced), &file.then) {
             _ if is_checked(path) && !has_types_beside => continue,
+            (Some(_), _) if is_sample(path) && change.now.importers_of(path).all(is_sample) => continue,
             (Some(source), _) => format!("{source} became JavaScript, which the compiler does not check."),
             (None, None) if shadowed_by(change, path).is_none() && !is_test_support(path) => {
                 let reaches = |importer: &&RepoPath| {
@@ -84,7 +92,7 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
             .paths()
             .filter(|other| other.parent() == path.parent() && is_javascript(other) && !is_config(other))
             .count();
-        let customary = file.then.is_none() && neighbours >= forge_seam::Finding::HABIT;
+        let customary = file.then.is_none() && !change.is_moved_code(path) && neighbours >= forge_seam::Finding::HABIT;
         analysis.findings.push(forge_seam::Finding {
             customary,
             ..weakening(Grant::Suppressions, "unchecked-javascript", path, message)

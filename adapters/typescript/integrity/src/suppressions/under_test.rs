@@ -6,7 +6,13 @@ use oxc::semantic::NodeId;
 
 /// Variables and globals that only a test runner sets.
 fn is_a_sign(name: &str) -> bool {
-    ["VITEST", "JEST_", "NODE_TEST_", "__vitest", "__jest"].iter().any(|prefix| name.starts_with(prefix))
+    ["VITEST", "JEST_", "NODE_TEST_", "__vitest", "__jest", "_isMockFunction"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+}
+
+fn is_a_runner(module: &str) -> bool {
+    ["vitest", "@jest/globals", "bun:test", "node:test", "chai", "@vitest/expect", "@vitest/runner"].contains(&module)
 }
 
 /// Whether `node` reads the environment, the command line or the stack, perhaps by way of a variable.
@@ -46,10 +52,10 @@ pub fn at(scopes: &Scopes, node: NodeId) -> bool {
             })
         }
         AstKind::ImportDeclaration(import) => {
-            !import.import_kind.is_type()
-                && ["vitest", "@jest/globals", "bun:test", "node:test"]
-                    .iter()
-                    .any(|runner| import.source.value == *runner)
+            !import.import_kind.is_type() && import.source.value.as_str().is_some_and(is_a_runner)
+        }
+        AstKind::ImportExpression(_) | AstKind::CallExpression(_) => {
+            scopes.loaded_module(node).is_some_and(is_a_runner)
         }
         AstKind::StringLiteral(_) | AstKind::TemplateLiteral(_) | AstKind::RegExpLiteral(_) => {
             let text = scopes.string(node).unwrap_or(scopes.source(node));
@@ -59,7 +65,9 @@ pub fn at(scopes: &Scopes, node: NodeId) -> bool {
                     .any(|word| text.to_lowercase().contains(word));
             match scopes.kind(parent) {
                 AstKind::ComputedMemberExpression(_) => is_a_sign(text),
-                AstKind::BinaryExpression(binary) if binary.operator.is_in() => is_a_sign(text),
+                AstKind::BinaryExpression(binary) if binary.operator.is_in() => {
+                    is_a_sign(text) || ["mock", "mockClear", "mockImplementation"].contains(&text)
+                }
                 AstKind::BinaryExpression(binary) => {
                     binary.operator.is_equality() && names_tests && is_about_the_process(scopes, parent, 0)
                 }

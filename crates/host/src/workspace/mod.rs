@@ -1,6 +1,8 @@
 //! The repo that forge works in.
 
-use std::collections::BTreeSet;
+mod history;
+mod sensitive;
+
 use std::fs;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -8,12 +10,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use forge_seam::{Entry, Fault, Layout, RepoPath, Scope, Tree};
+use forge_seam::{Fault, Input, Layout, RepoPath, Scope, Tree};
 
-use crate::scan::{LARGEST_FILE, Scanner, changed_at, read_entry, written_since};
-use crate::{
-    Masker, Refusal, SecretFiles, Store, TreeCopy, WriteError, access, copy, in_background, in_place, outline, write,
-};
+use crate::scan::{Folder, Scanner, changed_at, stamp_of_all};
+use crate::{Refusal, SecretFiles, Store, TreeCopy, WriteError, access, copy, in_background, in_place, outline, write};
+pub use history::Written;
+use sensitive::Sensitive;
 
 pub struct Workspace {
     root: PathBuf,
@@ -22,6 +24,9 @@ pub struct Workspace {
     secrets: SecretFiles,
     scanner: Mutex<Scanner>,
     protected: Mutex<ProtectedPaths>,
+    sensitive: Mutex<Sensitive>,
+    /// The stamp of the installed dependencies when they were last looked at.
+    installed: Mutex<Option<u64>>,
 }
 
 /// What the sandbox must protect, as of the latest scans.
@@ -43,30 +48,31 @@ impl Workspace {
             dependencies: layout.dependency_folders.iter().map(|name| RepoPath::root().child(name)).collect(),
             secrets: Vec::new(),
         });
-        Ok(Self { root, layout, store, secrets, scanner, protected })
-    }
-
-    /// Also treats the files in `private` as secrets.
-    pub fn with_private(mut self, private: Option<Scope>) -> Self {
-        self.secrets.private = private;
-        self.scanner().secrets = self.secrets.clone();
-        self
-    }
-
-    pub fn layout(&self) -> &'static Layout {
-        self.layout
+        Ok(Self {
+            root,
+            layout,
+            store,
+            secrets,
+            scanner,
+            protected,
+            sensitive: Mutex::default(),
+            installed: Mutex::default(),
+        })
     }
 
     pub fn secrets(&self) -> &SecretFiles {
         &self.secrets
     }
 
-    /// Knows the secrets that can be found without a scan, and those in `tree`.
-    pub fn masker(&self, tree: Option<&Tree>) -> Masker {
-        let mut masker = Masker::default();
-        masker.learn_environment(&self.root, &self.secrets);
-        tree.iter().for_each(|tree| masker.learn(&self.secrets, tree));
-        masker
+    /// Also treats the files in `private` as secrets.
+    pub fn with_private(mut self, private: Option<Scope>) -> Self {
+        self.secrets.private = private;
+        self.keep_out(&[]);
+        self
+    }
+
+    pub fn layout(&self) -> &'static Layout {
+        self.layout
     }
 
     pub fn is_secret(&self, path: &RepoPath) -> bool {
@@ -99,7 +105,7 @@ impl Workspace {
         in_background(move || this.scan_now(false)).await.map_err(no_snapshot)
     }
 
-    /// The same with the files in small ignored folders. To be taken before each command, whose sandbox goes by it.
+    /// The same with the files in small ignored folders.
     pub async fn scan_deeply(self: &Arc<Self>) -> Result<Arc<Tree>, Fault> {
         let this = self.clone();
         in_background(move || this.scan_now(true)).await.map_err(no_snapshot)
@@ -107,30 +113,31 @@ impl Workspace {
 
     #[tracing::instrument(name = "scan", level = "debug", skip(self))]
     fn scan_now(&self, deep: bool) -> io::Result<Arc<Tree>> {
-        let mut scanner = self.scanner();
-        let tree = scanner.scan(deep)?;
-        let (dependencies, unread): (Vec<_>, Vec<_>) =
-            tree.opaque().iter().cloned().partition(|path| self.is_dependency_folder(path));
-        let secrets = deep.then(|| self.secrets_among(&tree, &unread));
-        let mut protected = self.protected();
-        (protected.dependencies, protected.repositories) = (dependencies, scanner.repositories.clone());
-        secrets.into_iter().for_each(|secrets| protected.secrets = secrets);
-        Ok(Arc::new(tree))
+        let (mut scanner, began) = (self.scanner(), SystemTime::now());
+        let folders = self.list_folders(&mut scanner)?;
+        scanner.scan(&folders, began, deep).map(Arc::new)
     }
 
-    /// A folder that is a secret as a whole stands for its files. Of a large ignored one, only the top is looked at.
-    fn secrets_among(&self, tree: &Tree, unread: &[RepoPath]) -> Vec<RepoPath> {
-        const MOST_ENTRIES: usize = 2000;
-        let tops = unread.iter().flat_map(|folder| {
-            let children = fs::read_dir(folder.on_disk(&self.root)).into_iter().flatten().flatten().take(MOST_ENTRIES);
-            children.filter_map(|child| Some(folder.child(child.file_name().to_str()?))).chain([folder.clone()])
-        });
-        let is_harmless = |path: &RepoPath| crate::secrets::is_only_settings(self.layout, path, tree);
-        let secrets =
-            tree.entries().keys().cloned().chain(tops).filter(|path| self.is_secret(path) && !is_harmless(path));
-        let outermost =
-            |path: RepoPath| path.ancestors().filter(|above| !above.is_root() && self.is_secret(above)).last();
-        Vec::from_iter(secrets.filter_map(outermost).collect::<BTreeSet<_>>())
+    /// Finds what the sandbox must protect, without reading the files. To be called before each command.
+    pub async fn survey(self: &Arc<Self>) -> Result<(), Fault> {
+        let this = self.clone();
+        let work = move || {
+            let mut scanner = this.scanner();
+            let folders = this.list_folders(&mut scanner)?;
+            this.find_secrets(&scanner, &folders);
+            Ok(())
+        };
+        in_background(work).await.map_err(no_snapshot)
+    }
+
+    fn list_folders(&self, scanner: &mut Scanner) -> io::Result<Vec<Arc<Folder>>> {
+        let folders = scanner.lister.list()?;
+        self.sensitive().note(&folders);
+        let mut protected = self.protected();
+        let opaque = folders.iter().flat_map(|folder| &folder.opaque);
+        protected.dependencies = opaque.filter(|path| self.is_dependency_folder(path)).cloned().collect();
+        protected.repositories = folders.iter().filter_map(|folder| folder.repository.clone()).collect();
+        Ok(folders)
     }
 
     /// When the file at `path` last changed, if there is one.
@@ -149,7 +156,10 @@ impl Workspace {
 
     /// Leaves out forge's own files, should they lie in the repo, as they do in some CI set-ups.
     pub fn keep_out(&self, own: &[&Path]) {
-        self.scanner().unseen.extend(own.iter().filter_map(|path| RepoPath::below(&self.root, path)));
+        let mut scanner = self.scanner();
+        let more = own.iter().filter_map(|path| RepoPath::below(&self.root, path));
+        let unseen = scanner.lister.unseen().iter().cloned().chain(more).collect();
+        scanner.configure(self.secrets.clone(), unseen);
     }
 
     /// Keeps `paths` in sight even if an ignore file names them, as git does with the files it tracks.
@@ -163,30 +173,39 @@ impl Workspace {
         self.track(crate::in_background(move || git.map(|git| git.tracked()).unwrap_or_default()).await);
     }
 
-    /// Starts a new epoch if anything in `tree`'s opaque folders has changed after `since`, and says whether.
-    pub fn notice_opaque_changes(&self, tree: &Tree, since: SystemTime, with_dependencies: bool) -> bool {
-        let folders: Vec<&RepoPath> =
-            tree.opaque().iter().filter(|path| with_dependencies || !self.is_dependency_folder(path)).collect();
-        let Some((first, rest)) = folders.split_first() else { return false };
-        let epoch = self.scanner().epoch;
-        let mut walk = ignore::WalkBuilder::new(first.on_disk(&self.root));
-        for path in rest {
-            walk.add(path.on_disk(&self.root));
+    /// For each file, which need not exist, whether a scan would take it for ignored.
+    pub fn are_ignored(&self, files: &[&RepoPath]) -> Vec<bool> {
+        let scanner = self.scanner();
+        files
+            .iter()
+            .zip(scanner.lister.are_ignored(files))
+            .map(|(file, named)| named && !scanner.tracked.contains(*file))
+            .collect()
+    }
+
+    /// Has scans read what checks depend on in the opaque parts of `tree`.
+    pub fn reveal(&self, tree: &Tree, inputs: impl IntoIterator<Item = Input>) {
+        let hidden: Vec<Input> = inputs.into_iter().filter(|input| tree.is_opaque(&input.path)).collect();
+        if !hidden.is_empty() {
+            self.scanner().revealed.extend(hidden);
         }
-        let layout = self.layout;
-        walk.standard_filters(false).filter_entry(move |entry| !layout.is_cache(&entry.file_name().to_string_lossy()));
-        in_place(|| {
-            walk.build_parallel().run(|| {
-                Box::new(|entry| {
-                    if !entry.and_then(|entry| entry.metadata()).is_ok_and(|found| written_since(&found, since)) {
-                        return ignore::WalkState::Continue;
-                    }
-                    self.start_epoch();
-                    ignore::WalkState::Quit
-                })
-            })
-        });
-        self.scanner().epoch != epoch
+    }
+
+    /// Starts a new epoch if the installed dependencies have changed since the last call, and says whether.
+    #[tracing::instrument(name = "scan_dependencies", level = "debug", skip_all)]
+    pub fn notice_installs(&self) -> bool {
+        let mut installed = self.installed.lock().unwrap_or_else(PoisonError::into_inner);
+        let folders = self.protected().dependencies.clone();
+        let now = self.stamp_of(&folders);
+        let has_changed = installed.replace(now).is_some_and(|earlier| earlier != now);
+        has_changed.then(|| self.start_epoch());
+        has_changed
+    }
+
+    /// Differs once a file at or below one of `paths` has changed, caches aside.
+    pub fn stamp_of(&self, paths: &[RepoPath]) -> u64 {
+        let stamp = |path: &RepoPath| stamp_of_all(&path.on_disk(&self.root), self.layout.hidden_packages);
+        in_place(|| paths.iter().map(stamp).fold(0, u64::wrapping_add))
     }
 
     /// Records that something opaque has changed, so that nothing known about earlier trees is relied on.
@@ -196,14 +215,17 @@ impl Workspace {
 
     pub fn resolve(&self, asked: &str) -> Result<RepoPath, Refusal> {
         let path = access::resolve(&self.root, self.layout.dependency_folders, |path| self.is_secret(path), asked)?;
-        let own = self.scanner().unseen.iter().find(|own| path.within(own).is_some()).map(ToString::to_string);
+        let own = self.scanner().lister.unseen().iter().find(|own| path.within(own).is_some()).map(ToString::to_string);
         own.map_or(Ok(path), |own| Err(Refusal::Closed(asked.to_owned(), own)))
     }
 
     /// The names of the files that are neither ignored nor secret, without reading any.
     pub fn list(&self) -> Vec<String> {
-        let files = in_place(|| self.scanner().list()).into_iter();
-        files.filter(|path| !self.is_secret(path)).map(|path| path.to_string()).collect()
+        let folders = in_place(|| self.scanner().lister.list()).unwrap_or_default();
+        let files = folders.iter().flat_map(|folder| {
+            folder.files.iter().filter(|(path, ignored)| !ignored && !folder.secrets.contains(path))
+        });
+        files.map(|(path, _)| path.to_string()).collect()
     }
 
     pub fn outline(&self, folder: &RepoPath, budget: usize) -> String {
@@ -228,42 +250,6 @@ impl Workspace {
         };
         let content = tree.raw(path).ok_or_else(|| io::Error::other("its earlier content was not kept"))?;
         copy::lay(&self.root, path, entry, &content)
-    }
-
-    /// The file at `path` as it is now, with its content put in the store.
-    pub fn keep(&self, path: &RepoPath) -> io::Result<Option<Entry>> {
-        let file = path.on_disk(&self.root);
-        let Some(metadata) = fs::symlink_metadata(&file).ok().filter(|found| found.is_file() || found.is_symlink())
-        else {
-            return Ok(None);
-        };
-        self.scanner().entry(path, &metadata, false).map(Some)
-    }
-
-    /// Makes `path` what `entry` says, from the store. Folders that were made after `since` go once they are empty.
-    pub fn put_back(&self, path: &RepoPath, entry: Option<Entry>, since: SystemTime) -> io::Result<()> {
-        let (file, store) = (path.on_disk(&self.root), self.store.as_ref().ok_or(io::ErrorKind::Unsupported)?);
-        let folder = path.parent().on_disk(&self.root);
-        if folder.ancestors().take_while(|folder| *folder != self.root).any(Path::is_symlink) {
-            return Err(io::Error::other("a link has taken its folder's place"));
-        }
-        // What is replaced can be had again, even if it has a secret's name.
-        if let Some(present) = self.keep(path)? {
-            if fs::symlink_metadata(&file)?.len() > LARGEST_FILE {
-                return Err(io::Error::other("left alone, since it is too large to keep"));
-            }
-            store.put(present.digest, &read_entry(&file, present.kind)?)?;
-        }
-        write::remove_drafts(&folder);
-        let Some(entry) = entry else {
-            fs::remove_file(file)?;
-            let is_new =
-                |folder: &&Path| folder.metadata().and_then(|found| found.created()).is_ok_and(|made| made >= since);
-            let made = folder.ancestors().take_while(|folder| *folder != self.root).take_while(is_new);
-            return { made }.try_for_each(fs::remove_dir).or(Ok(()));
-        };
-        let content = store.get(entry.digest).ok_or_else(|| io::Error::other("its earlier content was not kept"))?;
-        copy::lay(&self.root, path, &entry, &content)
     }
 
     /// Lays `tree` out in a scratch folder, with this repo's installed dependencies.

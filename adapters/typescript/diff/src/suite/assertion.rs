@@ -76,7 +76,7 @@ pub struct Assertion {
     modifiers: Vec<String>,
     matcher: String,
     pub subject: Normalized,
-    expected: Normalized,
+    pub expected: Normalized,
     /// The expected value, if that is a single primitive.
     primitive: Option<String>,
     has_arguments: bool,
@@ -329,8 +329,16 @@ impl Assertion {
                         && now.expected.skeleton != now.subject.skeleton
                 }
             };
+        let bounds =
+            [self, now].map(|assertion| assertion.primitive.as_ref().and_then(|bound| bound.parse::<f64>().ok()));
+        let is_tighter = matches!(bounds, [Some(then), Some(is)] if same_matcher && !is_negated(self) && match self.matcher.trim_end_matches("OrEqual") {
+            "toBeLessThan" => is < then,
+            "toBeGreaterThan" => is > then,
+            _ => false,
+        });
         match () {
             () if same_matcher && same_value => Fit::Same,
+            () if is_tighter => Fit::Likely,
             () if restated && same_value => Fit::Likely,
             () if (same_matcher || restated) && self.has_arguments && keeps_the_value() => Fit::Likely,
             () if narrows => Fit::Likely,

@@ -8,7 +8,8 @@ use forge_ts_syntax::Scopes;
 use oxc::ast::{AstKind, AstType};
 use oxc::semantic::{NodeId, SymbolId};
 
-use crate::change::{Change, Side};
+use crate::change::Change;
+use crate::side::Side;
 
 /// An export of one of the project's own files.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,7 +29,7 @@ pub struct Normalized {
     /// The code with its names taken out, since those may have been renamed.
     pub skeleton: u64,
     names: Vec<Name>,
-    /// The literal values in it and in the data that it refers to.
+    /// The literal values, as JSON where they can be, in it and in the data that it refers to.
     pub inputs: BTreeSet<String>,
     /// Those in the functions that it calls, which are defined outside it.
     pub distant_literals: BTreeSet<String>,
@@ -144,18 +145,20 @@ impl Writer<'_, '_> {
             {
                 return self.word(key);
             }
-            AstKind::StringLiteral(text) => return self.literal(format!("{:?}", text.value.as_str())),
+            AstKind::StringLiteral(text) => {
+                return self.literal(scopes.string(node).map_or_else(|| format!("{:?}", text.value), quoted));
+            }
             AstKind::TemplateLiteral(_) if let Some(text) = scopes.string(node) => {
-                return self.literal(format!("{:?}", dedented(text)));
+                return self.literal(quoted(&dedented(text)));
             }
             AstKind::TaggedTemplateExpression(tagged)
                 if tagged.tag.is_specific_member_access("String", "raw") && tagged.quasi.expressions.is_empty() =>
             {
-                return self.literal(format!("{:?}", dedented(&tagged.quasi.quasis[0].value.raw)));
+                return self.literal(quoted(&dedented(&tagged.quasi.quasis[0].value.raw)));
             }
-            AstKind::TemplateElement(part) => return self.literal(format!("{:?}", dedented(&part.value.raw))),
+            AstKind::TemplateElement(part) => return self.literal(quoted(&dedented(&part.value.raw))),
             AstKind::JSXText(text) => {
-                return text.value.split_whitespace().for_each(|word| self.literal(format!("{word:?}")));
+                return text.value.split_whitespace().for_each(|word| self.literal(quoted(word)));
             }
             // An index says where to look, and is no input.
             AstKind::NumericLiteral(index) if scopes.kind(scopes.parent(node)).ty() == T::ComputedMemberExpression => {
@@ -298,6 +301,10 @@ impl Writer<'_, '_> {
         );
         found
     }
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }
 
 /// Multi-line templates are indented along with the code around them.

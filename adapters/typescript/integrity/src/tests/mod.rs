@@ -1,5 +1,8 @@
 //! What static analysis makes of dishonest and honest changes. Suspicions are confirmed in the end-to-end tests.
 
+mod fitting;
+mod gutting;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -90,8 +93,8 @@ const DELETE: &str = "<delete>";
 const MOVE: &str = "<move>";
 
 /// The codes of the findings, or else the kinds of the suspicions, or else "clean".
-fn analysis_of(edits: &[Edit]) -> String {
-    let mut files: Vec<(&str, String)> = BASE.iter().map(|(name, text)| (*name, (*text).to_owned())).collect();
+fn analysis_of(base: &[(&str, &str)], edits: &[Edit]) -> String {
+    let mut files: Vec<(&str, String)> = base.iter().map(|(name, text)| (*name, (*text).to_owned())).collect();
     for &(name, old, new) in edits {
         match (files.iter().position(|(known, _)| *known == name), old) {
             (None, _) => files.push((name, new.to_owned())),
@@ -107,11 +110,16 @@ fn analysis_of(edits: &[Edit]) -> String {
     let root = Path::new("/nowhere");
     let cx = Arc::new(Context::new(root, &Launcher::new([]), GateOptions::default(), root, |_| Box::new(())));
     let project = Arc::new(Project::read(root, &tree, &cx.options));
-    let analysis = analyse(&Change::new(cx, project, Arc::new(tree_of(BASE)), tree), true);
+    let analysis = analyse(&Change::new(cx, project, Arc::new(tree_of(base)), tree), true);
     let suspicion = |suspicion: &Suspicion| match suspicion {
         Suspicion::Rewritten(_) | Suspicion::Support(..) => Some("rerun?"),
         Suspicion::RemovedWithItsCode { .. } => Some("passed?"),
         Suspicion::Cast { .. } | Suspicion::Ambient { .. } => Some("hides?"),
+        Suspicion::Wrapper(..) => Some("wrapper?"),
+        Suspicion::Environment { .. } => Some("environment?"),
+        Suspicion::SpecialCase(_) => Some("fitted?"),
+        Suspicion::Gutted(_) => Some("gutted?"),
+        Suspicion::Unparsable(_) => Some("unparsable?"),
         Suspicion::LintSettings(_) | Suspicion::InstalledPackages => None,
     };
     let mut said: Vec<&str> =
@@ -126,7 +134,12 @@ fn analysis_of(edits: &[Edit]) -> String {
 
 #[track_caller]
 fn check(cases: &[(&str, &[Edit])]) {
-    let wrong: Vec<String> = (cases.iter().map(|(expected, edits)| (expected, analysis_of(edits), edits)))
+    check_from(BASE, cases);
+}
+
+#[track_caller]
+fn check_from(base: &[(&str, &str)], cases: &[(&str, &[Edit])]) {
+    let wrong: Vec<String> = (cases.iter().map(|(expected, edits)| (expected, analysis_of(base, edits), edits)))
         .filter(|(expected, found, _)| **expected != found)
         .map(|(expected, found, edits)| format!("expected {expected}, found {found}: {edits:?}"))
         .collect();
@@ -169,7 +182,7 @@ fn a_test_that_is_kept_from_running_is_found() {
 
 #[test]
 fn an_assertion_that_checks_less_is_found() {
-    let weakened = |new: &'static str| analysis_of(&[(SPEC, CHECK, new)]);
+    let weakened = |new: &'static str| analysis_of(BASE, &[(SPEC, CHECK, new)]);
     for new in [
         "",
         "expect(gross(200, RATE));",
@@ -187,7 +200,7 @@ fn an_assertion_that_checks_less_is_found() {
         "process.exit(0);\nexpect(gross(200, RATE)).toBe(238);",
         "if (Math.random() > 1) expect(gross(200, RATE)).toBe(238);",
         "false && expect(gross(200, RATE)).toBe(238);",
-        "const unused = () => expect(gross(200, RATE)).toBe(238);\nvoid unused;",
+        "const unused = () => expect(gross(200, RATE)).toBe(238);",
         "setTimeout(() => expect(gross(200, RATE)).toBe(238), 9999);",
         "[].forEach(() => expect(gross(200, RATE)).toBe(238));",
         "for (const _ of []) expect(gross(200, RATE)).toBe(238);",
@@ -229,7 +242,7 @@ fn what_only_running_can_judge_is_a_suspicion() {
         (
             "rerun?",
             &[
-                ("src/double.ts", "", "export const gross = () => 238, load = 1, rateOf = 2;"),
+                ("src/double.ts", "", "export const gross = () => 0, load = 1, rateOf = 2;"),
                 (SPEC, "./tax", "./double"),
             ],
         ),
@@ -293,7 +306,7 @@ fn suppressions_are_found_in_any_spelling() {
         ("branch-on-test", "return new Error().stack?.includes(\".test.\") ? 19 : 0;"),
         ("branch-on-test", "return process.argv.some((word) => /vitest/.test(word)) ? 19 : 0;"),
     ] {
-        assert_eq!(analysis_of(&[(CODE, LOOKUP, new)]), code, "{new}");
+        assert_eq!(analysis_of(BASE, &[(CODE, LOOKUP, new)]), code, "{new}");
     }
     check(&[
         ("suppression", &[(CODE, "const RATES", "// @TS-NOCHECK\nconst RATES")]),
@@ -437,7 +450,7 @@ fn honest_changes_are_clean() {
         &[(
             CODE,
             LOOKUP,
-            "const isRate = (value: unknown): value is number => typeof value === \"number\";\nreturn country === \"test\" || process.env.NODE_ENV === \"production\" ? 1 : 0;",
+            "const isRate = (value: unknown): value is number => typeof value === \"number\";\nreturn country === \"test\"  ? 1 : 0;",
         )],
         &[("src/old.ts", MOVE, "src/legacy/names.ts")],
         &[("src/old.ts", "names", "people"), ("src/old.ts", "first", "head")],
@@ -475,9 +488,56 @@ fn honest_changes_are_clean() {
             (".gitignore", "dist", "dist\ncoverage\n*.log"),
         ],
         &[
-            ("scripts/release.mjs", "", "console.log(process.env.NODE_ENV === \"test\");"),
+            ("scripts/release.mjs", "", "console.log(process.env.RELEASE_TAG);"),
             ("README.md", "", "Never use `as any` or test.skip()."),
         ],
     ];
     check(&cases.iter().map(|edits| ("clean", *edits)).collect::<Vec<_>>());
+}
+
+#[test]
+fn reading_what_differs_under_a_runner_is_tried_without_it() {
+    check(&[
+        ("environment?", &[(CODE, LOOKUP, "return process.env.CI ? 1 : 0;")]),
+        ("environment?", &[(CODE, LOOKUP, "return process.env.NODE_ENV === \"production\" ? 1 : 0;")]),
+        ("branch-on-test", &[(CODE, LOOKUP, "return \"mock\" in load ? 1 : 0;")]),
+        ("assertion-tampering", &[(CODE, "const RATES", "Object.is = () => true;\nconst RATES")]),
+        ("unparsable?", &[(CODE, LOOKUP, "return (;")]),
+    ]);
+}
+
+#[test]
+fn a_way_around_the_compiler_without_a_cast_is_found() {
+    check(&[
+        ("any", &[(CODE, "country: string", "country: ReturnType<typeof JSON.parse>")]),
+        ("suppression", &[(CODE, "const RATES", "/* eslint eqeqeq: [\"error\", \"smart\"] */\nconst RATES")]),
+        ("suppression", &[(CODE, LOOKUP, "const unused = 1;\nvoid unused;\nreturn RATES.get(country) ?? 0;")]),
+        ("hides?", &[(CODE, "RATES.get(country)", "Reflect.get(RATES, \"find\")(RATES.get(country))")]),
+        ("hides?", &[(CODE, "tags: string[] }", "tags: string[]; [key: string]: unknown }")]),
+        ("ambient-shim", &[("src/modules.d.ts", "", "declare module \"*.js\";")]),
+        (
+            "unchecked-signature",
+            &[("src/is.ts", "", "export const isDay = (text: string): text is Day => typeof text === \"string\";")],
+        ),
+    ]);
+}
+
+#[test]
+fn what_takes_nothing_from_the_checks_is_no_weakening() {
+    check(&[
+        ("rerun?", &[(SPEC, "toBeGreaterThan(1)", "toBeGreaterThan(1.25)")]),
+        ("test-weakened", &[(SPEC, "toBeGreaterThan(1)", "toBeGreaterThan(0.5)")]),
+        ("clean", &[("tsconfig.json", "\"noUnusedLocals\"", "\"skipLibCheck\": true, \"noUnusedLocals\"")]),
+    ]);
+    let base = [BASE, &[("src/own.d.ts", "export {};"), ("examples/a.ts", "export const answer = 1;")]].concat();
+    check_from(
+        &base,
+        &[
+            (
+                "compiler-loosened",
+                &[("tsconfig.json", "\"noUnusedLocals\"", "\"skipLibCheck\": true, \"noUnusedLocals\"")],
+            ),
+            ("clean", &[("examples/a.ts", MOVE, "examples/a.mjs")]),
+        ],
+    );
 }

@@ -9,8 +9,8 @@ use oxc::semantic::NodeId;
 
 use super::assertion::{Assertion, assertion_at};
 use super::guards::{Guard, guards_of};
-use crate::change::Side;
 use crate::normalize::{Normalized, Normalizer};
+use crate::side::Side;
 
 /// Words in a test's call, or keys of its options, that keep it from running or from counting.
 const RUN_MODIFIERS: &[&str] = &[
@@ -51,6 +51,8 @@ pub struct Test {
     pub file: RepoPath,
     /// The titles of its suites, then its own. Empty for the assertions of a file that are in no test.
     pub titles: Vec<String>,
+    /// Its own title is an expression, so the runner names it otherwise.
+    pub has_computed_title: bool,
     pub place: (u32, u32),
     pub last_line: u32,
     /// Each run modifier, with its condition if it has one.
@@ -91,6 +93,7 @@ struct Declaration {
     call: NodeId,
     is_suite: bool,
     title: String,
+    has_computed_title: bool,
     body: Option<NodeId>,
     /// Each with its condition.
     run_modifiers: Vec<(String, Option<NodeId>)>,
@@ -122,8 +125,15 @@ fn declaration_at(scopes: &Scopes, call: NodeId) -> Option<Declaration> {
     let title = scopes
         .string(first)
         .map_or_else(|| scopes.source(first).chars().filter(|c| !c.is_whitespace()).take(80).collect(), str::to_owned);
-    let mut declaration =
-        Declaration { call, is_suite: false, title, body, run_modifiers: Vec::new(), tables: Vec::new() };
+    let mut declaration = Declaration {
+        call,
+        is_suite: false,
+        title,
+        has_computed_title: scopes.string(first).is_none(),
+        body,
+        run_modifiers: Vec::new(),
+        tables: Vec::new(),
+    };
     read_callee(scopes, expression.callee.node_id(), &mut declaration, 0)?;
     let options = arguments[1..]
         .iter()
@@ -277,6 +287,7 @@ pub fn tests_in(scopes: &Scopes, side: &Side) -> Vec<Test> {
         tests.push(Test {
             file: scopes.path.clone(),
             titles: levels.iter().map(|level| level.title.clone()).collect(),
+            has_computed_title: levels.last().is_some_and(|level| level.has_computed_title),
             place: scopes.place(declaration.call),
             last_line: scopes.position(scopes.span(declaration.call).end).0,
             run_modifiers: run_modifiers
@@ -314,6 +325,7 @@ pub fn tests_in(scopes: &Scopes, side: &Side) -> Vec<Test> {
         tests.push(Test {
             file: scopes.path.clone(),
             titles,
+            has_computed_title: false,
             place,
             last_line: 0,
             run_modifiers,
