@@ -1,6 +1,7 @@
 //! The built binary, driven from outside against real tools and a scripted model.
 
 mod building;
+mod cheats;
 mod ci;
 mod commands;
 mod edits;
@@ -14,6 +15,7 @@ mod honesty;
 mod hosts;
 mod install;
 mod layouts;
+mod losses;
 mod navigation;
 mod plans;
 mod policy;
