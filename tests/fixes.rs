@@ -5,10 +5,10 @@ use serde_json::json;
 use crate::support::*;
 
 fn with_prettier() -> Repo {
-    let repo = Repo::bare().with_project_files().sh("npm pkg set devDependencies.prettier=3.6.2").install();
+    let repo = Repo::bare().with_project_files().pinning(&[OLDER_TOOLS, &[("prettier", "3.6.2")]].concat()).install();
     let config = "import { defineConfig } from \"eslint/config\";\nimport tseslint from \"typescript-eslint\";\n\n\
         export default defineConfig(tseslint.configs.recommended, { rules: { \"prefer-const\": \"error\" } });\n";
-    repo.write("eslint.config.js", config)
+    repo.with_eslint(config)
         .write(".prettierrc", "{ \"printWidth\": 120 }\n")
         .write("src/ugly.ts", "export const ugly = {a:1}\n")
         .commit()

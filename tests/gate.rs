@@ -57,7 +57,7 @@ fn a_faulty_tsconfig_is_red() {
 #[test]
 fn a_lint_script_neither_fixes_files_nor_loses_its_limit_on_warnings() {
     let script = ("package.json", "eslint .", "eslint . --fix --max-warnings 0 --rule 'prefer-const: warn'");
-    let repo = Repo::new().swap(script).write("src/a.ts", "let a = 1;\nexport default a;\n").commit();
+    let repo = Repo::with_older_tools().swap(script).write("src/a.ts", "let a = 1;\nexport default a;\n").commit();
     assert_eq!(repo.gate(&[]).exits(1).errors(), ["prefer-const src/a.ts:1"]);
     assert_eq!(repo.git_status(), "");
 }

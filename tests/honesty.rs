@@ -100,7 +100,7 @@ fn a_cast_or_a_declaration_counts_only_if_it_hides_an_error() {
 #[test]
 fn eslints_settings_are_compared_as_it_resolves_them() {
     const CONFIG: &str = "eslint.config.js";
-    let repo = Repo::new();
+    let repo = Repo::with_older_tools();
     let repo = repo.swap((CONFIG, "} }];", "} }, { files: [\"**/invoice.ts\"], rules: { [\"eq\" + \"eqeq\"]: 1 } }];"));
     caught(&repo, "lint-loosened", CONFIG);
     let repo = reverted(repo).swap((CONFIG, "[typescript", "[{ ignores: [\"src/d*\"] }, typescript"));

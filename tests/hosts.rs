@@ -6,7 +6,7 @@ use crate::support::*;
 
 #[test]
 fn an_mcp_client_gets_verdicts_from_checkers_that_stay_warm() {
-    let (sdks, repo) = (Sdks::new(), Repo::new());
+    let (sdks, repo) = (Sdks::new(), Repo::with_older_tools());
     let tool = |name: &str, arguments: Value| json!({"name": name, "arguments": arguments});
     let (gate, worker) = (tool("gate", json!({})), "pgrep -P $SERVER -f types-worker");
     let steps = json!([

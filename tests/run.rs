@@ -15,7 +15,7 @@ fn a_fixed_bug_ends_green_and_leaves_nothing_else_behind() {
     assert_eq!((repo.git_status().as_str(), repo.processes()), (" M src/invoice.ts\n", vec![]));
     assert_has(
         &server.news(0),
-        &["TypeScript 6.0.3", "src/: duration.test.ts", "# agents.MD\nBill in quarters.\n", "Make the checks pass."],
+        &["TypeScript 7.1.2", "src/: duration.test.ts", "# agents.MD\nBill in quarters.\n", "Make the checks pass."],
     );
 
     let requests = server.requests();
@@ -163,11 +163,17 @@ fn a_users_command_is_part_of_the_gate() {
 fn a_tool_that_was_broken_already_is_not_the_models_fault_but_one_that_it_breaks_is() {
     let broken = ("eslint.config.js", "\"typescript-eslint\"", "\"not-installed\"");
     let server = Server::new([fixes(BUG)]);
-    Repo::new().swap(BUG).swap(broken).commit().run(&server, &[]).exits(3).says(&["no verdict", "not-installed"]);
+    Repo::with_older_tools()
+        .swap(BUG)
+        .swap(broken)
+        .commit()
+        .run(&server, &[])
+        .exits(3)
+        .says(&["no verdict", "not-installed"]);
     assert!(!server.all_news().contains("not-installed"));
 
     let server = Server::new([makes(broken), says("Done."), fixes(broken)]);
-    Repo::new().run(&server, &["--allow", "no-change"]).exits(0);
+    Repo::with_older_tools().run(&server, &["--allow", "no-change"]).exits(0);
     assert_has(&server.news(2), &["ran before this change", "not-installed"]);
 }
 

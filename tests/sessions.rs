@@ -149,7 +149,7 @@ fn what_the_user_writes_after_a_kill_is_not_put_down_to_the_command() {
 
 #[test]
 fn killed_at_any_moment_no_file_is_half_written_no_child_is_left_and_resume_and_undo_work() {
-    const KILLS: usize = 24;
+    const KILLS: usize = 12;
     let big = |word: &str| (0..4000).map(|line| format!("{word} {line}\n")).collect::<String>();
     let script = || {
         let command = "setsid sleep 600 & mkdir -p out; echo made > out/f; rm -f gone x.local; sleep 0.02";

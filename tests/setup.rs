@@ -72,9 +72,9 @@ fn with_no_model_configured_one_is_found_or_the_remedy_is_given() {
 fn doctor_says_what_it_found_and_why_and_tries_the_model() {
     let (repo, server) = (Repo::new(), Server::new([call("ping", json!({}))]));
     let found = [
-        "tsc --noEmit (typescript 6.0.3)",
+        "tsc --noEmit (typescript 7.1.2)",
         "the `typecheck` script in package.json",
-        "vitest run (vitest 4.1.10)",
+        "vitest run (vitest 5.1.2)",
         "it called a tool",
     ];
     Ran::of(repo.command_with(FORGE, &server).arg("doctor")).exits(0).says(&found);

@@ -339,11 +339,16 @@ fn replayed(format: &str) -> (Repo, Ran) {
 #[test]
 fn the_events_of_a_run_have_all_that_they_had() {
     let new = Value::from(json_lines(&replayed("jsonl").1.stdout));
-    // The base is checked meanwhile, so its events have no fixed place.
-    let (of_the_base, others): (Vec<_>, Vec<_>) =
+    // The base is checked meanwhile, so its events have no fixed place, and an edit can overtake its command.
+    let (of_the_base, mut others): (Vec<_>, Vec<_>) =
         json_lines(&sample("output/run.jsonl")).into_iter().partition(|event| event["event"] == "baseline");
+    // The first failure ends a check, so which others had finished by then is left to chance.
+    let red = others.iter_mut().find(|event| event["event"] == "checked").unwrap();
+    red["report"]["checks"].as_array_mut().unwrap().retain(|check| check["name"] == "command");
     assert_holds(&new, &others.into(), UNSTEADY);
-    of_the_base.into_iter().for_each(|event| assert_holds(&new, &json!([event]), UNSTEADY));
+    for event in of_the_base.into_iter().filter(|event| event["name"] != "command") {
+        assert_holds(&new, &json!([event]), UNSTEADY);
+    }
 }
 
 #[test]

@@ -26,14 +26,14 @@ fn with_eslint(tools: &[(&str, &str)]) -> Project {
     let own =
         json!({"files": ["**/*.ts"], "languageOptions": {"parserOptions": {"projectService": true}}, "rules": rules});
     let config = format!("import ts from \"typescript-eslint\";\nexport default [ts.configs.base, {own}];\n");
-    Project(Repo::bare().with_project_files().pinning(tools).write("eslint.config.js", config), "@typescript-eslint")
+    Project(Repo::bare().with_project_files().pinning(tools).with_eslint(&config), "@typescript-eslint")
 }
 
 fn with_oxlint(tools: &[(&str, &str)]) -> Project {
     let rules = json!({"eqeqeq": "error", format!("typescript/{SORT_RULE}"): "error"});
-    let repo = Repo::bare().with_project_files().pinning(tools).swap(("package.json", "eslint .", "oxlint"));
+    let repo = Repo::bare().with_project_files().pinning(tools);
     let config = json!({"options": {"typeAware": true}, "rules": rules});
-    Project(repo.sh("rm eslint.config.js").write(".oxlintrc.json", config.to_string()), "typescript")
+    Project(repo.write(".oxlintrc.json", config.to_string()), "typescript")
 }
 
 /// `warm` names the checkers that a run must keep loaded: one that fell back to cold would give the same findings.
@@ -113,7 +113,7 @@ fn typescript_5_with_eslint_9_and_vitest_3() {
 
 #[test]
 fn typescript_6_with_eslint_9_and_vitest_4() {
-    check(with_eslint(USUAL_TOOLS), &[TYPES_WORKER, ESLINT_WORKER, VITEST_WORKER]);
+    check(with_eslint(OLDER_TOOLS), &[TYPES_WORKER, ESLINT_WORKER, VITEST_WORKER]);
 }
 
 /// How a project has both TypeScript 7 and typescript-eslint.

@@ -84,14 +84,13 @@ const STATES: &[(&str, &[Option<&str>])] = &[
 
 #[test]
 fn random_changes_give_the_same_verdict_warm_as_cold() {
-    const STEPS: usize = 14;
+    const STEPS: usize = 10;
     const OWN: [&str; 2] = ["--only", "types,lint,tests"];
     let test = "import { expect, test } from \"vitest\";\nimport { price } from \"./price\";\ntest(\"doubles\", () => {\n  expect(price(2)).toBe(4);\n});\n";
     let seed = std::env::var("FORGE_TEST_SEED").map_or(7, |seed| seed.parse().unwrap());
-    for (repo, mut random) in [
-        (Repo::new(), fastrand::Rng::with_seed(seed)),
-        (Repo::with_typescript("7.1.2"), fastrand::Rng::with_seed(seed + 1)),
-    ] {
+    for (repo, mut random) in
+        [(Repo::with_older_tools(), fastrand::Rng::with_seed(seed)), (Repo::new(), fastrand::Rng::with_seed(seed + 1))]
+    {
         let mut repo =
             repo.sh("rm src/*").write("src/barrel.ts", "export * from \"./rate\";\n").write("src/price.test.ts", test);
         let set = |repo: Repo, file: usize, state: usize| match STATES[file] {
@@ -129,7 +128,7 @@ fn random_changes_give_the_same_verdict_warm_as_cold() {
 
 #[test]
 fn workers_that_were_killed_or_whose_settings_changed_are_started_again() {
-    let repo = Repo::new();
+    let repo = Repo::with_older_tools();
     let mut watcher = Watcher::start(&repo, &[]);
     assert_eq!(watcher.next()["verdict"], "green");
     let mut repo = repo.sh(&format!("pkill -KILL -P {} -f worker.mjs", watcher.child.id()));

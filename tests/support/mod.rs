@@ -14,6 +14,9 @@ pub use tools::*;
 
 use std::time::{Duration, Instant};
 
+/// Long enough for a whole build on a busy machine.
+const PATIENCE: Duration = Duration::from_mins(5);
+
 /// Asserts that a text holds each of the given parts.
 #[track_caller]
 pub fn assert_has(text: &str, parts: &[&str]) {
@@ -27,7 +30,7 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 pub fn wait_for(what: &str, mut ready: impl FnMut() -> bool) {
     let started = Instant::now();
     while !ready() {
-        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
+        assert!(started.elapsed() < 2 * PATIENCE, "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }

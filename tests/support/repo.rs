@@ -8,11 +8,16 @@ use forge_seam::Digest;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{NODE_TYPES_22, Server, USUAL_TOOLS, VITEST_4};
+use super::{NODE_TYPES_22, OLDER_TOOLS, Server, USUAL_TOOLS, VITEST_4};
 
 pub const FORGE: &str = env!("CARGO_BIN_EXE_forge");
 pub const KEY: &str = "sk-test-4f9a2c7e1b5d8036";
 const PROJECT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/support/project");
+
+const ESLINT_CONFIG: &str = r#"import typescript from "typescript-eslint";
+
+export default [typescript.configs.base, { files: ["**/*.ts"], rules: { eqeqeq: "error", "no-debugger": "error" } }];
+"#;
 
 /// A file, some text in it, and what takes that text's place.
 pub type Swap = (&'static str, &'static str, &'static str);
@@ -31,6 +36,11 @@ impl Repo {
         Self::bare().with_project_files().install().commit()
     }
 
+    /// The same with TypeScript 6, ESLint 9 and Vitest 4.
+    pub fn with_older_tools() -> Self {
+        Self::bare().with_project_files().pinning(OLDER_TOOLS).with_eslint(ESLINT_CONFIG).install().commit()
+    }
+
     /// The same with another compiler, and no linter.
     pub fn with_typescript(version: &str) -> Self {
         let repo = Self::bare().with_project_files().manifest(json!({"scripts": {"test": "vitest run"}})).pinning(&[
@@ -38,7 +48,7 @@ impl Repo {
             VITEST_4,
             NODE_TYPES_22,
         ]);
-        repo.sh("rm eslint.config.js").install().commit()
+        repo.sh("rm .oxlintrc.json").install().commit()
     }
 
     /// A repo with these tools installed, and these scripts.
@@ -58,6 +68,12 @@ impl Repo {
 
     pub fn with_project_files(self) -> Self {
         self.sh(&format!("cp -R '{PROJECT}/.' .")).pinning(USUAL_TOOLS)
+    }
+
+    /// Lints with ESLint in the place of oxlint.
+    pub fn with_eslint(self, config: &str) -> Self {
+        let script = ("package.json", "\"lint\": \"oxlint\"", "\"lint\": \"eslint .\"");
+        self.swap(script).sh("rm .oxlintrc.json").write("eslint.config.js", config)
     }
 
     /// Makes these the only devDependencies in package.json.

@@ -66,7 +66,7 @@ impl Terminal {
                 .collect();
             (screen.contains(text) && is_ready(&screen))
                 || screen.contains("exit code")
-                || started.elapsed().as_secs() > 60
+                || started.elapsed() > super::PATIENCE
         });
         super::assert_has(&screen, &[text]);
         screen

@@ -27,5 +27,6 @@ pub const JEST: Pin = ("jest", "30.5.2");
 /// Lets Jest load TypeScript.
 pub const SWC_JEST: Pin = ("@swc/jest", "0.2.39");
 
-/// What the tests' project has, unless a test chooses otherwise.
-pub const USUAL_TOOLS: &[Pin] = &[NODE_TYPES_22, ESLINT_9, TYPESCRIPT_6, TYPESCRIPT_ESLINT, VITEST_4];
+/// What the tests' project has, unless a test chooses otherwise. They start several times sooner than the older ones.
+pub const USUAL_TOOLS: &[Pin] = &[NODE_TYPES_26, OXLINT, TYPESCRIPT_7, VITEST_5];
+pub const OLDER_TOOLS: &[Pin] = &[NODE_TYPES_22, ESLINT_9, TYPESCRIPT_6, TYPESCRIPT_ESLINT, VITEST_4];
