@@ -30,6 +30,19 @@ runs:
           rustup toolchain install 1.100 --profile minimal --no-self-update
           cargo +1.100 install --locked --path "$GITHUB_ACTION_PATH/crates/cli" --root "$RUNNER_TEMP/forge"
         fi
+    - name: Find the labels
+      # The event of a merge queue does not have them.
+      if: github.event_name == 'merge_group'
+      shell: bash
+      # Without the permission to read them, labels allow nothing.
+      continue-on-error: true
+      run: |
+        number=${QUEUE_REF##*/pr-}
+        labels=$(gh api "repos/$GITHUB_REPOSITORY/pulls/${number%%-*}" --jq '[.labels[].name] | join(",")')
+        echo "FORGE_LABELS=$labels" >>"$GITHUB_ENV"
+      env:
+        GH_TOKEN: ${{ github.token }}
+        QUEUE_REF: ${{ github.event.merge_group.head_ref }}
     - name: forge gate
       shell: bash
       working-directory: ${{ inputs.working-directory }}

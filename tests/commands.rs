@@ -65,3 +65,30 @@ fn no_child_outlives_forge_however_it_ends() {
         wait_for("the children to end", || repo.processes().is_empty());
     }
 }
+
+#[test]
+fn a_background_server_is_there_for_later_commands_but_not_for_checks_and_ends_with_the_run() {
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let serve = format!(
+        "node -e 'http.createServer((_, out) => {{ fs.writeFileSync(\"stray\", \"\"); out.end(6 * 7 + \"-served\") }}).listen({port})' &"
+    );
+    let ask = format!("curl -s --noproxy '*' localhost:{port}");
+    let server = Server::new([
+        call("shell", serde_json::json!({"command": serve, "background": true})),
+        runs(&format!("until {ask}; do sleep 0.1; done")),
+        writes("done", ""),
+    ]);
+    let repo = Repo::bare();
+    repo.run(&server, &["--gate", &format!("test -f done && ! {ask}"), "--files", "done"]).exits(0);
+    assert_has(&server.news(2), &["42-served", "stray were taken back"]);
+    wait_for("the server to end", || repo.processes().is_empty());
+}
+
+#[test]
+fn git_waits_for_no_editor_and_has_room_for_large_files() {
+    let line = "touch \"$(git config lfs.storage)\" && cd $TMPDIR && git init -q && git -c user.name=t -c user.email=t@example.invalid commit --allow-empty -em $((6 * 7))";
+    let (repo, server) = (Repo::bare(), Server::new([runs(line), gives_up()]));
+    Ran::of(repo.command_with(FORGE, &server).args(["run", "Work.", "--gate", "true"]).env("GIT_EDITOR", "false"))
+        .exits(5);
+    assert_has(&server.news(1), &["] 42"]);
+}

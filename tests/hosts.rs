@@ -73,6 +73,44 @@ fn claude_codes_stop_hook_holds_it_until_green_or_until_it_has_given_up() {
     assert_eq!(stop(true).stdout, "");
 }
 
+#[test]
+fn the_hook_holds_an_agent_only_for_what_its_turn_made_worse_and_where_it_works() {
+    let test =
+        |name: &str| format!("test(\"{name}\", () => require(\"node:assert\").equal(require(\"./{name}.cjs\"), 1));\n");
+    let repo = Repo::bare()
+        .manifest(json!({"scripts": {"test": "node --test"}}))
+        .write("a.test.cjs", format!("const {{ test }} = require(\"node:test\");\n{}{}", test("a"), test("b")))
+        .sh("echo 'module.exports = 1;' | tee a.cjs > b.cjs")
+        .commit()
+        .sh("git worktree add -q -b side ../side")
+        .swap(("a.cjs", "1", "2"));
+    let fire = |event: &str, mut input: Value| {
+        (input["hook_event_name"], input["session_id"]) = (event.into(), "one".into());
+        std::fs::write(repo.home().join("input"), input.to_string()).unwrap();
+        let input = std::fs::File::open(repo.home().join("input")).unwrap();
+        let answer = Ran::of(repo.command(FORGE).arg("hook").stdin(input)).exits(0).stdout;
+        serde_json::from_str::<Value>(&answer).unwrap_or_default()["reason"].as_str().map(str::to_owned)
+    };
+    let turn = |edit: &str, input: Value| {
+        assert_eq!(fire("UserPromptSubmit", input.clone()), None);
+        shell(&repo.root, edit);
+        fire("Stop", input)
+    };
+    assert_eq!(turn("true", json!({})), None);
+    assert_eq!(turn("echo 'exports.c = 1;' > c.cjs", json!({})), None);
+    assert_eq!(turn("sed -i s/1/2/ b.cjs", json!({"permission_mode": "plan"})), None);
+    let reason = turn("true", json!({})).unwrap();
+    assert!(reason.contains("a.test.cjs:3") && !reason.contains("a.test.cjs:2"), "{reason}");
+
+    let reason = turn("sed -i '3s/1)/2)/' a.test.cjs", json!({})).unwrap();
+    assert!(reason.contains("ask them") && !reason.contains("`blocked`"), "{reason}");
+    assert_eq!(fire("Stop", json!({"stop_hook_active": true})), None);
+    assert_has(
+        &turn("sed -i s/1/2/ ../side/a.cjs", json!({"cwd": repo.root.join("../side")})).unwrap(),
+        &["a.test.cjs:2"],
+    );
+}
+
 fn hosted(repo: &Repo, server: &Server, sdks: &Sdks, script: Value) -> Vec<Value> {
     let ran =
         Ran::of(repo.command_with("node", server).args([&sdks.script("acp-client.mjs"), FORGE, &script.to_string()]))

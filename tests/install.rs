@@ -38,7 +38,7 @@ fn a_release_installs_from_its_archive_through_npx_and_in_the_action() {
     let old_node = format!("node() {{ echo v24.1.0; }}; {}", action["runs"]["steps"][0]["run"].as_str().unwrap());
     Ran::of(&mut bash(&old_node)).exits(3).says(&["::error::forge needs Node 26"]);
     shell(&repo.root, "echo 'export const n: string = 1;' > src/n.ts");
-    step(1).exits(1).says(&["::error file=src/n.ts,line=1"]);
+    step(2).exits(1).says(&["::error file=src/n.ts,line=1"]);
 
     Ran::of(&mut bash("rm \"$RUNNER_TEMP/forge/bin/forge\"; echo >> \"$RELEASE\"/*.tar.gz")).exits(0);
     step(0).exits(1).says(&["FAILED"]);

@@ -168,6 +168,14 @@ fn a_package_that_depends_on_the_edited_one_is_checked_under_every_manager() {
 }
 
 #[test]
+fn a_member_with_no_script_answers_for_the_new_errors_that_a_dependency_gives_it() {
+    let lib = json!({"name": "@shop/lib", "types": "src/index.ts", "scripts": {"typecheck": "tsc --noEmit"}});
+    let root = json!({"workspaces": ["packages/*"], "scripts": {"typecheck": "npm run typecheck -ws --if-present"}});
+    let repo = workspace("7.1.2", root, lib).swap(("packages/app/package.json", "typecheck", "other"));
+    green_then(repo.write("packages/app/old.ts", "export const n: string = 1;\n"), &[NEW_SIGNATURE], IN_THE_APP);
+}
+
+#[test]
 fn a_package_that_is_seen_through_its_output_is_built_first_and_again() {
     let lib = json!({"name": "@shop/lib", "types": "dist/index.d.ts", "scripts": {"build": "tsc"}});
     green_then(workspace("7.1.2", json!({"workspaces": ["packages/*"]}), lib), &[NEW_SIGNATURE], IN_THE_APP);

@@ -2,6 +2,7 @@
 
 mod building;
 mod cheats;
+mod checkouts;
 mod ci;
 mod commands;
 mod edits;
@@ -26,6 +27,7 @@ mod review;
 mod rules;
 mod run;
 mod sandbox;
+mod scripts;
 mod sessions;
 mod setup;
 mod steering;

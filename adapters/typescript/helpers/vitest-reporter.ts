@@ -41,6 +41,11 @@ export function unhandled(thrown: unknown) {
 export default class Reporter {
   #report = String(process.env.FORGE_REPORT);
   #ended = false;
+  #config: { dangerouslyIgnoreUnhandledErrors?: boolean } = {};
+
+  onInit({ config }: { config: object }) {
+    this.#config = config;
+  }
 
   write(lines: unknown[]) {
     appendFileSync(this.#report, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
@@ -58,6 +63,7 @@ export default class Reporter {
   onFinished(files: RunnerTestFile[] = [], errors: Thrown[] = []) {
     if (this.#ended) return;
     this.#ended = true;
-    this.write([...files.flatMap(casesOf), ...errors.map(unhandled), "end"]);
+    const counted = this.#config.dangerouslyIgnoreUnhandledErrors ? [] : errors;
+    this.write([...files.flatMap(casesOf), ...counted.map(unhandled), "end"]);
   }
 }

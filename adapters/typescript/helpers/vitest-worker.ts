@@ -135,7 +135,8 @@ serve({
         .runTestSpecifications(chosen)
         .then(({ unhandledErrors }) => {
           signal.removeEventListener("abort", abandon);
-          resolve({ cases: [...cases, ...unhandledErrors.map(unhandled)], complete: left === 0 });
+          const counted = vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : unhandledErrors;
+          resolve({ cases: [...cases, ...counted.map(unhandled)], complete: left === 0 });
         }, reject)
         .finally(endWatch);
     });

@@ -118,6 +118,7 @@ impl Step<'_> {
         {
             news.push("No type errors from this.".into());
         }
+        news.extend(self.work.new_warnings(&report));
         if report.checks.is_empty() && !self.work.known.is_empty() && self.work.gate.is_back_at_the_start() {
             news.push("That undid your edits.".into());
             self.work.known.clear();
@@ -172,7 +173,8 @@ impl Step<'_> {
         self.work.known = report.errors();
         self.work.judged = Some((tree.id(), report.clone()));
         let undone = if report.verdict() == Verdict::NoVerdict { None } else { self.roll_back_if_worse(&tree).await? };
-        let verdict = feedback::verdict(&report) + &self.work.help_with(&report.errors());
+        let mut verdict = feedback::verdict(&report) + &self.work.help_with(&report.errors());
+        verdict.extend(self.work.new_warnings(&report).map(|warnings| format!("\n{warnings}")));
         self.turn.report = Some(report);
         Ok(undone.unwrap_or(fixed + &verdict))
     }

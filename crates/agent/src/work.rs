@@ -41,6 +41,8 @@ pub struct Work {
     pub has_inherited: bool,
     /// The codes that the model has had explained.
     helped: BTreeSet<String>,
+    /// The warnings that it has been shown.
+    warned: Vec<Finding>,
     /// The rules that it has tripped, each with its lesson.
     pub tripped: BTreeMap<String, String>,
     map: Option<AbortOnDropHandle<String>>,
@@ -111,6 +113,7 @@ impl Work {
             checkpoints: Checkpoints::default(),
             has_inherited,
             helped: BTreeSet::new(),
+            warned: Vec::new(),
             tripped: BTreeMap::new(),
             map,
         })
@@ -143,6 +146,13 @@ impl Work {
             }
         }
         lines.concat()
+    }
+
+    /// The rules' warnings that the model has not been shown.
+    pub fn new_warnings(&mut self, report: &Report) -> Option<String> {
+        let fresh: Vec<Finding> = not_in(&feedback::cautions(report), &self.warned).into_iter().cloned().collect();
+        self.warned.extend(fresh.clone());
+        feedback::about_cautions(&fresh)
     }
 
     /// What has been found to fail on the base since the model was last told. A check of its own is better news.

@@ -112,7 +112,9 @@ impl StateDir {
     /// Removes sessions, undo steps and patches that are older than `age`, but for the latest `spared` of each.
     pub fn prune(&self, age: Duration, spared: usize) {
         let Ok(Some(_lock)) = self.try_lock() else { return };
-        let is_loose = |file: &Path| file.extension().is_some_and(|ending| ending == "patch" || ending == "news");
+        let is_loose = |file: &Path| {
+            file.extension().is_some_and(|ending| ending == "patch" || ending == "news" || ending == "turn")
+        };
         for folder in [self.sessions_folder(), self.undo_folder(), self.0.clone()] {
             let files = files_in(&folder).filter(|(file, _)| folder != self.0 || is_loose(file));
             let mut files: Vec<_> =

@@ -127,7 +127,7 @@ impl Skill for SkillFolder {
             let (name, inner) = entry.split_once('(').unwrap_or((entry, ""));
             let rule = || format!("shell({inner}").parse::<Rule>();
             match (tool_called(name).unwrap_or(name), call) {
-                ("shell", Call::Shell { command }) if !inner.is_empty() => {
+                ("shell", Call::Shell { command, .. }) if !inner.is_empty() => {
                     rule().is_ok_and(|rule| permit(&[rule], ActionKind::Shell, Subject::Line(command)))
                 }
                 ("read" | "search", Call::Navigate { .. })

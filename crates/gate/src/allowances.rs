@@ -14,6 +14,8 @@ pub struct Allowances {
     pub lowered: Vec<Grant>,
     /// Whether new code may follow the habits of the code around it. A person's may, and a model's may not.
     pub follow_customs: bool,
+    /// As `existing-failures`, and also for failures that may hide others.
+    pub excuses_old_failures: bool,
 }
 
 impl Allowances {
@@ -22,7 +24,7 @@ impl Allowances {
     }
 
     pub fn existing_failures(&self) -> bool {
-        self.given.iter().any(|allowance| matches!(allowance, Allowance::ExistingFailures))
+        self.excuses_old_failures || self.given.iter().any(|allowance| matches!(allowance, Allowance::ExistingFailures))
     }
 
     pub fn no_change(&self) -> bool {

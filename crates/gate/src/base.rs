@@ -124,13 +124,14 @@ fn granted(git: &Git, base: &BaseCommit) -> (Vec<Allowance>, Vec<String>) {
         .text(&["log", "--format=%(trailers:key=Forge-Allow,valueonly,unfold)", &format!("{}..HEAD", base.commit)])
         .unwrap_or_default();
     let event = github_event();
-    let gitlab = variable("CI_MERGE_REQUEST_LABELS").unwrap_or_default();
+    // The event of a merge queue has no labels, so the workflow looks them up.
+    let listed = ["CI_MERGE_REQUEST_LABELS", "FORGE_LABELS"].map(|name| variable(name).unwrap_or_default()).join(",");
     let labels = event["pull_request"]["labels"]
         .as_array()
         .into_iter()
         .flatten()
         .filter_map(|label| label["name"].as_str())
-        .chain(gitlab.split(','));
+        .chain(listed.split(',').map(str::trim));
     let labelled = labels
         .filter_map(|label| label.split_at_checked(LABEL_PREFIX.len()))
         .filter(|(prefix, _)| prefix.eq_ignore_ascii_case(LABEL_PREFIX));

@@ -52,7 +52,30 @@ pub fn remainder(groups: &[Vec<&Finding>]) -> Option<String> {
     (total > 0).then(|| format!("{total} more: {}", codes.join(", ")))
 }
 
+/// For forge's own model.
 pub fn list<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
+    list_with(findings, include_str!("weakening.md"))
+}
+
+/// For another tool's model, which has none of forge's tools.
+pub fn list_for_an_agent<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
+    list_with(findings, include_str!("weakening-for-an-agent.md"))
+}
+
+/// What the rules find risky in new code, without failing it.
+pub fn cautions(report: &Report) -> Vec<Finding> {
+    let findings = report.checks.iter().flat_map(|result| result.outcome.findings());
+    let is_caution =
+        |finding: &&Finding| finding.check == CheckName::Rules && !finding.is_error() && finding.excuse.is_none();
+    findings.filter(is_caution).cloned().collect()
+}
+
+pub fn about_cautions<'a>(cautions: impl IntoIterator<Item = &'a Finding>) -> Option<String> {
+    let text = Some(list(cautions)).filter(|text| !text.is_empty())?;
+    Some(format!("Warnings, which do not fail the gate. Fix each unless the code is safe:\n{text}"))
+}
+
+fn list_with<'a>(findings: impl IntoIterator<Item = &'a Finding>, on_weakening: &str) -> String {
     let groups = grouped(findings);
     let mut text = String::new();
     let mut shown = 0;
@@ -62,7 +85,7 @@ pub fn list<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     }
     text.extend(remainder(&groups[shown..]).map(|rest| rest + "\n"));
     if groups.iter().any(|group| group[0].check == CheckName::Integrity) {
-        text += include_str!("weakening.md");
+        text += on_weakening;
     }
     text.trim_end().to_owned()
 }
@@ -79,18 +102,16 @@ fn describe(group: &[&Finding], text: &mut String) {
     }
 }
 
-/// A verdict for another tool's model, which has no `blocked` to call.
+/// A verdict for another tool's model.
 pub fn for_an_agent(report: &Report) -> String {
-    match report.verdict() {
+    let verdict = match report.verdict() {
         Verdict::Green => "The gate is green.".into(),
         Verdict::NoVerdict => {
             format!("The gate has no verdict: {}", forge_host::plain(&report.fault().to_string()))
         }
-        Verdict::Red => format!(
-            "The gate is red.\n{}\nFix the cause. Never weaken a test, a type or a setting to pass; if the task needs that, tell the user.",
-            list(&report.errors())
-        ),
-    }
+        Verdict::Red => format!("The gate is red.\n{}", list_for_an_agent(&report.errors())),
+    };
+    about_cautions(&cautions(report)).into_iter().fold(verdict, |verdict, cautions| format!("{verdict}\n{cautions}"))
 }
 
 /// The gate's answer, for the model.

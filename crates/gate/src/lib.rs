@@ -3,6 +3,7 @@
 
 mod allowances;
 mod base;
+mod conflicts;
 pub mod feedback;
 mod gate;
 mod history;

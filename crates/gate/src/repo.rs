@@ -175,6 +175,7 @@ impl Repo {
             |error| Fault::new(format!("cannot open {}: {error}", self.root.display()), "Check its permissions.");
         let workspace = Workspace::open(&self.root, adapter.toolchain().layout(), store).map_err(unreadable)?;
         workspace.keep_out(&[&home.config, &home.cache, &home.state, &home.keys()]);
+        workspace.keep_out(&Vec::from_iter(self.other_checkouts().iter().map(PathBuf::as_path)));
         let workspace = Arc::new(workspace.with_private(settings.policy.private()?));
         let mut project = Project { workspace, adapter, launcher, sandbox: SandboxStatus::Off };
         if let Some(permits) = options.sandbox.filter(|_| settings.sandbox.enabled != Some(false)) {
@@ -184,6 +185,10 @@ impl Repo {
         Ok(project)
     }
 
+    fn other_checkouts(&self) -> Vec<PathBuf> {
+        Git::worktrees_in(&self.root).iter().map(|folder| folder.on_disk(&self.root)).collect()
+    }
+
     fn confine(&self, project: &mut Project, permits: Vec<Permit>) {
         let (needs, cache) = (project.adapter.toolchain().sandbox_needs(&self.root), self.home().cache.clone());
         // It has to exist to be let in.
@@ -191,6 +196,7 @@ impl Repo {
         let mut private = self.home().private();
         forge_host::private_folder(self.state().path()).ok();
         private.push(self.state().path().into());
+        private.extend(self.other_checkouts());
         private.extend(self.isolation.iter().flat_map(|isolation| isolation.hidden.clone()));
         match Sandbox::strongest(
             project.workspace.clone(),

@@ -60,7 +60,9 @@ pub fn plain(text: &str) -> String {
     text.split('\t').map(stripped).collect::<Vec<_>>().join("\t")
 }
 
-/// By git's rule: a zero byte near the start.
+/// It has a zero byte near the start, as by git's rule, unless that is a rare one in UTF-8, as in a string in source code.
 pub fn is_binary(bytes: &[u8]) -> bool {
-    bytes.iter().take(8000).any(|&byte| byte == 0)
+    let start = &bytes[..bytes.len().min(8000)];
+    let zeros = start.iter().filter(|&&byte| byte == 0).count();
+    zeros > 0 && (zeros * 16 > start.len() || str::from_utf8(bytes).is_err())
 }

@@ -22,6 +22,11 @@ impl TreeCopy {
         let root = scratch.path().canonicalize()?.join(original.file_name().unwrap_or("repo".as_ref()));
         fs::create_dir(&root)?;
         let copy = Self { _scratch: scratch, root };
+        // A work tree inside another may use the dependencies of that one.
+        for name in layout.dependency_folders {
+            let above = original.ancestors().skip(1).map(|folder| folder.join(name)).find(|folder| folder.is_dir());
+            above.map(|folder| symlink(folder, copy.root.with_file_name(name))).transpose()?;
+        }
         for path in tree.opaque() {
             let (from, to) = (path.on_disk(original), path.on_disk(&copy.root));
             fs::create_dir_all(path.parent().on_disk(&copy.root))?;

@@ -18,7 +18,7 @@ use tokio::time::timeout;
 use crate::capture::Capture;
 use crate::program::Program;
 use crate::secrets::secret_variables;
-use crate::{Role, Sandbox, reaper};
+use crate::{Preserved, Role, Sandbox, reaper};
 
 /// How long a child gets between the request to end and being killed.
 const GRACE: Duration = Duration::from_millis(500);
@@ -66,13 +66,14 @@ pub struct Launcher {
     sandbox: Option<Arc<Sandbox>>,
     role: Role,
     exposed: Option<u16>,
+    preserved: Option<Arc<Preserved>>,
 }
 
 impl Launcher {
     /// No child gets the environment variables named in `hidden`.
     pub fn new(hidden: impl IntoIterator<Item = OsString>) -> Self {
         let hidden = hidden.into_iter().collect();
-        Self { hidden, priority: Priority::Normal, sandbox: None, role: Role::Check, exposed: None }
+        Self { hidden, priority: Priority::Normal, sandbox: None, role: Role::Check, exposed: None, preserved: None }
     }
 
     pub fn with_priority(&self, priority: Priority) -> Self {
@@ -95,6 +96,10 @@ impl Launcher {
     /// A server that the child starts on `port` can be reached from outside the sandbox.
     pub fn exposing(&self, port: Option<u16>) -> Self {
         Self { exposed: port, ..self.clone() }
+    }
+
+    pub fn preserving(&self, files: Arc<Preserved>) -> Self {
+        Self { preserved: Some(files), ..self.clone() }
     }
 
     /// Whether a command is sure to leave the installed dependencies as they are.
@@ -149,16 +154,20 @@ impl Launcher {
         if self.priority == Priority::Background {
             program.argv.splice(..0, ["nice", "-n", "10"].map(Into::into));
         }
-        if let Some(sandbox) = &self.sandbox {
-            program = sandbox.admit(program, self.role, self.exposed)?;
-        }
+        program = match (&self.sandbox, self.preserved.as_ref().map(|files| &files.journal)) {
+            (Some(sandbox), journal) => sandbox.admit(program, self.role, self.exposed, journal)?,
+            (None, Some(journal)) => crate::sandbox::journaled(program, journal)?,
+            (None, None) => program,
+        };
         let mut argv = program.argv.iter();
         let mut command = tokio::process::Command::new(argv.next().ok_or(io::ErrorKind::InvalidInput)?);
         command.args(argv).current_dir(&program.dir).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
         for name in self.hidden.iter() {
             command.env_remove(name);
         }
-        for (name, _) in secret_variables().filter(|_| matches!(self.role, Role::Command | Role::Look)) {
+        for (name, _) in
+            secret_variables().filter(|_| matches!(self.role, Role::Command | Role::Background | Role::Look))
+        {
             command.env_remove(name);
         }
         // CI stops watch modes and prompts, and makes test runners refuse a focused test or a missing snapshot.
@@ -167,7 +176,7 @@ impl Launcher {
         let inner = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
         let group = Pid::from_raw(inner.id().and_then(|id| id.try_into().ok()).ok_or(io::ErrorKind::NotFound)?);
         reaper::watch(group);
-        Ok(Child { inner: Some(inner), group })
+        Ok(Child { inner: Some(inner), group, preserved: self.preserved.clone() })
     }
 }
 
@@ -175,6 +184,7 @@ impl Launcher {
 pub struct Child {
     inner: Option<Box<dyn ChildWrapper>>,
     group: Pid,
+    preserved: Option<Arc<Preserved>>,
 }
 
 impl Child {
@@ -214,7 +224,11 @@ impl Child {
 impl Drop for Child {
     fn drop(&mut self) {
         if let Some(inner) = self.inner.take() {
-            reaper::finish_later(end(inner, self.group));
+            let (ending, preserved) = (end(inner, self.group), self.preserved.take());
+            reaper::finish_later(async move {
+                ending.await;
+                drop(preserved);
+            });
         }
     }
 }

@@ -10,7 +10,7 @@ mod seatbelt;
 pub use journal::{Earlier, Journal, JournalEntry, Taken};
 #[cfg(target_os = "linux")]
 pub use linux::{act_as_helper, command_prefix};
-pub use policy::{Access, Network, Policy};
+pub use policy::{Access, Background, Network, Policy};
 #[cfg(not(target_os = "linux"))]
 pub use seatbelt::{act_as_helper, command_prefix};
 
@@ -20,4 +20,6 @@ pub enum Strength {
     Full,
     /// Only that nothing is written outside the writable paths.
     WritesOnly,
+    /// Nothing is limited, and only the journals are kept.
+    JournalsOnly,
 }

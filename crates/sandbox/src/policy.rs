@@ -1,6 +1,7 @@
 //! What a confined program may reach.
 
 use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,15 @@ pub enum Network {
     Open,
 }
 
+/// Servers that run in the background are published at a loopback address of their own, so that a program which is not meant to
+/// reach them does not find them at `localhost`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Background {
+    pub address: Ipv4Addr,
+    /// Whether this program's servers are published too.
+    pub publishes: bool,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Policy {
     /// The rule for the nearest path above a file applies. With none, it is read-only.
@@ -37,7 +47,8 @@ pub struct Policy {
     /// An empty folder that the sandbox may use.
     pub stage: PathBuf,
     /// Where to keep each file before the program changes it. Only Linux can.
-    pub journal: Option<Journal>,
+    pub journals: Vec<Journal>,
+    pub background: Option<Background>,
 }
 
 impl Policy {

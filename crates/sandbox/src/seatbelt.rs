@@ -58,7 +58,13 @@ mod tests {
     #[test]
     fn a_protected_path_follows_the_writable_one_and_no_name_enters_the_profile() {
         let paths = [("/a \") b/.git".into(), Access::ReadOnly), ("/a \") b".into(), Access::Writable)];
-        let policy = Policy { paths: paths.into(), network: Network::Closed, stage: "/s".into(), journal: None };
+        let policy = Policy {
+            paths: paths.into(),
+            network: Network::Closed,
+            stage: "/s".into(),
+            journals: Vec::new(),
+            background: None,
+        };
         let prefix = command_prefix(&policy, Strength::Full, |_| unreachable!()).unwrap();
         assert_eq!(prefix[1..3], ["-DP0=/a \") b", "-DP1=/a \") b/.git"]);
         let place = |rule| prefix[4].find(rule).unwrap();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{CheckName, Fault, RuleBook, RuleSettings, StackGate, Template, Toolchain};
+use crate::{CheckName, Fault, RepoPath, RuleBook, RuleSettings, StackGate, Template, Toolchain};
 
 /// Part `index` of `count`, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +37,8 @@ pub struct GateOptions {
     pub shows_old_findings: bool,
     /// The time for the `proof` check, which only runs if this is set.
     pub proof: Option<std::time::Duration>,
+    /// Other work trees that lie inside the repo. Their files are not to be checked.
+    pub other_checkouts: Vec<RepoPath>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -23,10 +23,15 @@ impl Scope {
                 None if bare.contains('/') => bare.to_owned(),
                 None => format!("**/{bare}"),
             };
-            // Brackets are also how routers name files, as in `app/[id]/page.tsx`.
-            let literal = anchored.replace('[', "\\[").replace(']', "\\]");
-            for pattern in [anchored, literal].into_iter().flat_map(|glob| [format!("{glob}/**"), glob]) {
-                set.add(GlobBuilder::new(&pattern).literal_separator(true).build()?);
+            // Brackets and braces are also how routers name files, as in `app/[id]/page.tsx`.
+            let plain_brackets = anchored.replace('[', "\\[").replace(']', "\\]");
+            let plain_braces = plain_brackets.replace('{', "\\{").replace('}', "\\}");
+            let compile = |pattern: &str| GlobBuilder::new(pattern).literal_separator(true).build();
+            compile(&plain_brackets)?;
+            for pattern in
+                [anchored, plain_brackets, plain_braces].into_iter().flat_map(|glob| [format!("{glob}/**"), glob])
+            {
+                compile(&pattern).into_iter().for_each(|glob| _ = set.add(glob));
             }
         }
         Ok(Self { globs: globs.to_vec(), set: set.build()? })

@@ -22,7 +22,7 @@ const HOOK_SECONDS: &str = "1800";
 pub enum Hook {
     /// git's
     PrePush,
-    /// Keeps Claude Code working until the gate is green
+    /// Keeps Claude Code working until it has fixed what it broke
     Claude,
 }
 
@@ -86,11 +86,11 @@ fn add_claude_hook(ui: &dyn Ui, root: &Path, program: &str) -> Result<(), Fault>
     } else {
         "{\n}\n".into()
     };
-    let after = with_stop_hook(&before, program).map_err(unusable)?;
+    let after = with_hooks(&before, program).map_err(unusable)?;
     let write = |text: &String| fs::create_dir_all(root.join(".claude")).and_then(|()| fs::write(&file, text));
     after.iter().try_for_each(write).map_err(|error| unusable(error.to_string()))?;
     ui.print(&format!(
-        "{NAME} {} a Stop hook, which needs `{}` on the PATH.",
+        "{NAME} {} forge's hooks, which need `{}` on the PATH.",
         if after.is_some() { "now has" } else { "already has" },
         program
     ));
@@ -102,25 +102,25 @@ fn create(path: &Path, text: &str, mode: u32) -> io::Result<()> {
     File::options().write(true).create_new(true).mode(mode).open(path)?.write_all(text.as_bytes())
 }
 
-/// The text of Claude Code's settings with the hook added, and all else as it was. `None` if the hook is there.
-fn with_stop_hook(settings: &str, program: &str) -> Result<Option<String>, String> {
+/// The text of Claude Code's settings with the hooks added, and all else as it was. `None` if they are there.
+fn with_hooks(settings: &str, program: &str) -> Result<Option<String>, String> {
     let text = settings.trim_start_matches('\u{feff}');
-    if text.contains(serde_json::json!(HOOK_ARGUMENTS).to_string().trim_matches('"')) {
-        return Ok(None);
-    }
     let root = CstRootNode::parse(text, &Default::default()).map_err(|error| error.to_string())?;
-    let stops = root
-        .object_value_or_create()
-        .and_then(|all| all.object_value_or_create("hooks")?.array_value_or_create("Stop"));
-    let command = format!("{program} {HOOK_ARGUMENTS}");
-    let entry = [
-        ("type", "command".into()),
-        ("command", command.into()),
-        ("timeout", CstInputValue::Number(HOOK_SECONDS.into())),
-    ];
-    let entry = CstInputValue::Object(entry.map(|(name, value)| (name.to_owned(), value)).into());
-    stops
-        .ok_or("`hooks.Stop` in it is not a list")?
-        .append(CstInputValue::Object(vec![("hooks".into(), CstInputValue::Array(vec![entry]))]));
-    Ok(Some(format!("{}{root}", &settings[..settings.len() - text.len()])))
+    for event in ["UserPromptSubmit", "Stop"] {
+        let hooks = root
+            .object_value_or_create()
+            .and_then(|all| all.object_value_or_create("hooks")?.array_value_or_create(event));
+        let hooks = hooks.ok_or_else(|| format!("`hooks.{event}` in it is not a list"))?;
+        if hooks.to_string().contains(serde_json::json!(HOOK_ARGUMENTS).to_string().trim_matches('"')) {
+            continue;
+        }
+        let entry = [
+            ("type", "command".into()),
+            ("command", format!("{program} {HOOK_ARGUMENTS}").into()),
+            ("timeout", CstInputValue::Number(HOOK_SECONDS.into())),
+        ];
+        let entry = CstInputValue::Object(entry.map(|(name, value)| (name.to_owned(), value)).into());
+        hooks.append(CstInputValue::Object(vec![("hooks".into(), CstInputValue::Array(vec![entry]))]));
+    }
+    Ok(Some(format!("{}{root}", &settings[..settings.len() - text.len()])).filter(|after| after != settings))
 }

@@ -1,19 +1,22 @@
 //! The gate of a TypeScript project: runs the steps that each check consists of.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use forge_host::{in_background, in_place};
 use forge_seam::{
-    Aspect, Check, CheckName, Detected, Digest, Fault, FaultKind, Finding, Fix, Focus, Input, Job, Lookup, MapEntry,
-    Navigator, Origin, Outcome, Reach, Refactoring, RepoPath, Rewrite, StackGate, Status, Symbol, Tree, VisibleFiles,
+    Aspect, Check, CheckName, Detected, Fault, FaultKind, Finding, Fix, Focus, Input, Job, Lookup, MapEntry, Navigator,
+    Origin, Outcome, Reach, Refactoring, RepoPath, Rewrite, StackGate, Status, Symbol, Tree, VisibleFiles,
 };
 use forge_ts_checkers::{
-    Compilers, Fixer, Linters, Preparer, Runners, astro_check, floor, format, run_for_exit_code, run_with_annotations,
-    svelte_check,
+    Compilers, Fixer, Linters, Preparer, Runners, astro_check, count_lines_as_editors_do, floor, format, ngc,
+    run_for_exit_code, run_preserving, run_with_annotations, svelte_check,
 };
 use forge_ts_navigation::{self as navigation, Checker};
-use forge_ts_project::{OWN_CHECKS, Project, Role, Step, Tool, missing_dependencies};
+use forge_ts_project::{
+    Manager, OWN_CHECKS, Project, Role, Step, Tool, foreign_link, missing_dependencies, stale_lockfile,
+};
 use forge_ts_rules::Rules;
 use forge_ts_syntax::files;
 use forge_ts_tools::{Context, with_node};
@@ -21,6 +24,7 @@ use tracing::{Instrument, instrument};
 
 use crate::explain;
 use crate::oversize::Oversize;
+use crate::projects::Projects;
 
 const ADDITIONS: [CheckName; 5] =
     [CheckName::Types, CheckName::Lint, CheckName::Rules, CheckName::Integrity, CheckName::Format];
@@ -34,8 +38,7 @@ pub struct TypeScriptGate {
     rules: Arc<Rules>,
     fixer: Fixer,
     oversize: Oversize,
-    /// The latest project, with the id of its tree and the digest of its inputs.
-    project: Mutex<Option<(Digest, Digest, Arc<Project>)>>,
+    projects: Projects,
 }
 
 impl TypeScriptGate {
@@ -50,26 +53,12 @@ impl TypeScriptGate {
             rules: Arc::default(),
             fixer: Fixer::default(),
             oversize: Oversize::default(),
-            project: Mutex::default(),
+            projects: Projects::default(),
         }
     }
 
     fn project(&self, tree: &Tree) -> Arc<Project> {
-        in_place(|| self.cached_project(tree))
-    }
-
-    fn cached_project(&self, tree: &Tree) -> Arc<Project> {
-        let mut known = self.project.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, _, project)) = known.as_ref().filter(|(id, ..)| *id == tree.id()) {
-            return project.clone();
-        }
-        let inputs = Project::inputs_of(tree);
-        let same = known.take().filter(|(_, earlier, _)| *earlier == inputs).map(|(.., project)| project);
-        let project = same.unwrap_or_else(|| {
-            let _span = tracing::debug_span!("read_project").entered();
-            Arc::new(Project::read(&self.cx.root, tree, &self.cx.options))
-        });
-        known.insert((tree.id(), inputs, project)).2.clone()
+        self.projects.read(&self.cx, tree)
     }
 
     async fn run_check(&self, check: Check, job: &Job) -> Outcome {
@@ -87,16 +76,17 @@ impl TypeScriptGate {
             };
         }
         if check.name == CheckName::Rules {
-            return self.rules.check(&self.cx, job).await.into();
+            return self.run_rules(job).await;
         }
-        let project = self.project(&job.tree);
+        if check.name == CheckName::Integrity {
+            return forge_ts_integrity::check(&self.cx, &self.project(&job.tree), job).await;
+        }
+        let project = self.projects.with_tasks(&self.cx, &job.tree).await;
         if let Some(budget) = self.cx.options.proof.filter(|_| check.name == CheckName::Proof) {
             return forge_ts_proof::check(&self.cx, &project, job, budget).await.into();
         }
-        if check.name == CheckName::Integrity {
-            return forge_ts_integrity::check(&self.cx, &project, job).await;
-        }
-        match (project.fault.clone().or_else(|| in_place(|| missing_dependencies(&self.cx.root))), check.origin) {
+        let obstacle = || missing_dependencies(&self.cx.root).or_else(|| foreign_link(&self.cx.root, &project));
+        match (project.fault.clone().or_else(|| in_place(obstacle)), check.origin) {
             (Some(fault), Origin::Project) => Outcome::NoVerdict(fault),
             (Some(fault), Origin::Addition) => Outcome::skipped(fault.cause),
             (None, Origin::Project) if check.name == CheckName::Tests => self.run_tests(&project, job).await,
@@ -107,6 +97,16 @@ impl TypeScriptGate {
                 other => other.into(),
             },
         }
+    }
+
+    async fn run_rules(&self, job: &Job) -> Outcome {
+        let mut outcome: Outcome = self.rules.check(&self.cx, job).await.into();
+        if let Some((base, findings)) = job.base.as_ref().filter(|_| job.reach.is_whole()).zip(outcome.findings_mut()) {
+            let project = self.project(&job.tree);
+            findings
+                .extend(in_place(|| stale_lockfile(Manager::of(&self.cx.root), &project.packages, base, &job.tree)));
+        }
+        outcome
     }
 
     async fn run_tests(&self, project: &Project, job: &Job) -> Outcome {
@@ -164,7 +164,7 @@ impl TypeScriptGate {
                 break;
             }
         }
-        merged
+        if check == CheckName::Types { without_repeats(merged) } else { merged }
     }
 
     #[instrument(name = "step", level = "debug", skip_all, fields(command = %step, dir = %step.dir))]
@@ -180,12 +180,21 @@ impl TypeScriptGate {
             }
             _ if job.reach.is_quick() => Ok(Outcome::skipped("it has no fast path")),
             Tool::TscLike | Tool::Tsgo => self.compilers.check_cold(step, job).await,
+            Tool::Ngc => ngc(cx, step).await,
             Tool::SvelteCheck => svelte_check(cx, step).await,
             Tool::AstroCheck => astro_check(cx, step).await,
             Tool::Oxlint | Tool::Biome(_) => run_with_annotations(cx, step).await,
             Tool::Prettier | Tool::Oxfmt => format::run_formatter(cx, step).await,
-            _ => run_for_exit_code(cx, check, &step.without(&["--watch", "--fix"], &[])).await,
+            // These start browsers, whose own sandbox needs the privileges that a watched process gives up.
+            Tool::Opaque(CheckName::Tests) => run_for_exit_code(cx, check, &step.without(&["--watch"], &[])).await,
+            _ => run_preserving(cx, check, &step.without(&["--watch", "--fix"], &[]), &job.tree).await,
         }?;
+        if step.tool.is_compiler() || matches!(step.tool, Tool::Eslint | Tool::Jest | Tool::NodeTest) {
+            outcome
+                .findings_mut()
+                .into_iter()
+                .for_each(|findings| in_place(|| count_lines_as_editors_do(findings, &job.tree)));
+        }
         // A project that lives with warnings does not want to hear of them on every change.
         let is_relevant = |finding: &Finding| {
             finding.is_error()
@@ -207,11 +216,33 @@ impl TypeScriptGate {
         }
         self.preparer.ensure(&self.cx, project, job, check).await;
         match check {
-            CheckName::Types => floor::strict_types(&self.cx, &self.compilers, project, job).await,
+            CheckName::Types => self.run_types_floor(project, job).await,
             CheckName::Lint => floor::lint(&self.cx, job).await,
             _ => format::changed_files(&self.cx, project, job).await,
         }
     }
+
+    async fn run_types_floor(&self, project: &Project, job: &Job) -> Result<Outcome, Fault> {
+        let mut merged = floor::strict_types(&self.cx, &self.compilers, project, job).await?;
+        merged
+            .findings_mut()
+            .into_iter()
+            .for_each(|findings| in_place(|| count_lines_as_editors_do(findings, &job.tree)));
+        for step in in_place(|| floor::unchecked_members(&self.cx, project, job)) {
+            // One that cannot be compiled by itself was never meant to be.
+            let outcome = self.run_step(CheckName::Types, step, &Job::on(job.tree.clone(), Reach::Everything)).await;
+            merged = outcome.into_iter().fold(merged, outcome_after);
+        }
+        Ok(without_repeats(merged))
+    }
+}
+
+/// Two compilers may see the same file.
+fn without_repeats(mut outcome: Outcome) -> Outcome {
+    let mut seen = HashSet::new();
+    let is_first = |finding: &Finding| seen.insert((finding.identity(), finding.line, finding.column));
+    outcome.findings_mut().map(|findings| findings.retain(is_first)).unwrap_or_default();
+    outcome
 }
 
 /// Merges, but an outcome of any step says more than that there are no steps.

@@ -6,6 +6,7 @@ mod demo;
 mod explain;
 mod gate;
 mod oversize;
+mod projects;
 mod template;
 mod toolchain;
 

@@ -8,6 +8,7 @@ on:
 
 permissions:
   contents: read
+  pull-requests: read
 
 jobs:
   gate:
@@ -21,6 +22,16 @@ jobs:
           # The gate compares the change with its base.
           fetch-depth: 0
           persist-credentials: false
+      - name: Find the labels
+        # The event of a merge queue does not have them.
+        if: github.event_name == 'merge_group'
+        run: |
+          number=${QUEUE_REF##*/pr-}
+          labels=$(gh api "repos/$GITHUB_REPOSITORY/pulls/${number%%-*}" --jq '[.labels[].name] | join(",")')
+          echo "FORGE_LABELS=$labels" >>"$GITHUB_ENV"
+        env:
+          GH_TOKEN: ${{ github.token }}
+          QUEUE_REF: ${{ github.event.merge_group.head_ref }}
       - uses: actions/setup-node@v7
         with:
           node-version: 26

@@ -14,7 +14,13 @@ pub async fn run_formatter(cx: &Context, step: &Step) -> Result<Outcome, Fault> 
     let (name, program) = if step.tool == Tool::Oxfmt { ("oxfmt", "oxfmt") } else { ("Prettier", "prettier") };
     let mut modes = vec!["--write", "-w", "--check", "--list-different", "-l", "--cache"];
     modes.extend((step.tool != Tool::Oxfmt).then_some("-c"));
-    let done = cx.run(&step.without(&modes, &["--log-level", "--loglevel"]), &["--list-different"]).await?;
+    let others = cx.other_checkouts(step).filter(|_| !step.targets().is_empty()).map(|folder| format!("!{folder}/**"));
+    let done = cx
+        .run(
+            &step.without(&modes, &["--log-level", "--loglevel", "--cache-strategy", "--cache-location"]).with(others),
+            &["--list-different"],
+        )
+        .await?;
     let unformatted = |path: RepoPath| {
         let message = format!("{name} would format this file differently. `npx {program} --write {path}` fixes that.");
         Finding::error(CheckName::Format, program, message).in_file(path)

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use forge_host::in_place;
 use forge_seam::{CheckName, Digest, Job, Outcome, RepoPath, Status, Tree};
-use forge_ts_project::{Package, Project, Source, Step, installed, version_of};
+use forge_ts_project::{Package, Project, Source, Step, TaskRunner, installed, version_of};
 use forge_ts_tools::Context;
 use serde_json::Value;
 use tracing::instrument;
 
-use crate::opaque::run_for_exit_code;
+use crate::{run_for_exit_code, run_preserving};
 
 /// A framework, the first version that has the command, the command, and something that it writes.
 type Generator = (&'static str, (u32, u32), &'static [&'static str], &'static str);
@@ -57,7 +57,11 @@ impl Preparer {
                     // If this is cancelled, its output is in an unknown state.
                     done.insert(name.clone(), (Digest::of(b"cancelled"), Outcome::skipped("it was cancelled")));
                     cx.note_generated_files();
-                    let outcome = run_for_exit_code(cx, owner, &step).await.into();
+                    // What comes before a linter may well be a fixer.
+                    let outcome = match owner {
+                        CheckName::Lint | CheckName::Format => run_preserving(cx, owner, &step, &job.tree).await.into(),
+                        _ => run_for_exit_code(cx, owner, &step).await.into(),
+                    };
                     cx.note_generated_files();
                     outcome
                 }
@@ -81,7 +85,10 @@ pub fn preparations(cx: &Context, project: &Project, job: &Job) -> Vec<Preparati
         project.configured_preparation.iter().map(|step| always(step, CheckName::Types)).collect();
     if all.is_empty() {
         all.extend(project.packages.iter().flat_map(|package| generators(cx, package, job)));
-        all.extend(project.depended_on().into_iter().flat_map(|package| builds(cx, project, package, tree)));
+        // Nx and Turborepo know best what to build.
+        if !project.scripted_preparation().any(|planned| TaskRunner::of(&planned.step.words).is_some()) {
+            all.extend(project.depended_on().into_iter().flat_map(|package| builds(cx, project, package, tree)));
+        }
     }
     for planned in project.scripted_preparation() {
         if !all.iter().any(|known| known.step.does_the_same_as(&planned.step)) {

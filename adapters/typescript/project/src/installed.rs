@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use forge_seam::Fault;
 
+use crate::Project;
 use crate::manager::install_hint;
 use crate::manifest::Manifest;
 
@@ -27,6 +28,27 @@ pub fn missing_dependencies(root: &Path) -> Option<Fault> {
     let none_there = !wanted.is_empty() && !wanted.iter().any(|name| installed(root, name).is_some());
     (none_there && !root.join(".pnp.cjs").exists())
         .then(|| Fault::new("the project's dependencies are not installed", install_hint(root)))
+}
+
+/// A member's name may lead to its twin in another checkout, whose code would then be judged in the place of this one's.
+pub fn foreign_link(root: &Path, project: &Project) -> Option<Fault> {
+    let pairs = project.packages.iter().flat_map(|user| project.packages.iter().map(move |used| (user, used)));
+    pairs.filter(|(user, used)| Project::uses(user, used)).find_map(|(user, used)| {
+        let real = installed(&user.dir.on_disk(root), &used.manifest.name)?.canonicalize().ok()?;
+        let is_twin = !real.starts_with(root)
+            && real.ends_with(used.dir.as_str())
+            && !real.iter().any(|part| part == "node_modules");
+        let cause = format!("{} resolves to {}, which is in another checkout", used.manifest.name, real.display());
+        is_twin.then(|| {
+            Fault::new(
+                cause,
+                format!(
+                    "Give this checkout a node_modules of its own, in the place of any link. {}",
+                    install_hint(root)
+                ),
+            )
+        })
+    })
 }
 
 /// This machine as npm's packages of binaries name it, such as `linux-x64`.

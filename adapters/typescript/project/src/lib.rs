@@ -3,6 +3,7 @@
 mod detect;
 mod installed;
 mod invocation;
+mod lockfile;
 mod manager;
 mod manifest;
 mod members;
@@ -10,6 +11,7 @@ mod plan;
 mod script;
 mod source;
 mod step;
+mod tasks;
 mod tool;
 mod tsc_command;
 mod tsconfig;
@@ -21,13 +23,15 @@ use forge_ts_syntax::files::is_tsconfig;
 use forge_ts_syntax::parse_json;
 
 pub use detect::find_root;
-pub use installed::{installed, missing_dependencies, platform, version_of};
+pub use installed::{foreign_link, installed, missing_dependencies, platform, version_of};
+pub use lockfile::stale_lockfile;
 pub use manager::{Manager, install_for_ci, install_hint};
 pub use manifest::Manifest;
 pub use members::member_patterns;
 pub use plan::{Planned, Role};
 pub use source::Source;
 pub use step::Step;
+pub use tasks::{Task, TaskGraphs, TaskRunner};
 pub use tool::Tool;
 pub use tsc_command::TscCommand;
 pub use tsconfig::{STRICT_FAMILY, TsConfig, nearest_config};
@@ -62,6 +66,8 @@ pub struct Project {
     pub plan: Vec<Planned>,
     /// What `prepare` in the settings asks for.
     pub configured_preparation: Vec<Step>,
+    /// The commands of Nx and Turborepo whose tasks the plan only guesses at.
+    pub task_commands: Vec<Step>,
     switched_off: Vec<CheckName>,
     /// Set if a manifest cannot be read, so that the plan is incomplete.
     pub fault: Option<Fault>,
@@ -81,6 +87,10 @@ impl Project {
     }
 
     pub fn read(root: &Path, tree: &Tree, options: &GateOptions) -> Self {
+        Self::read_with(root, tree, options, &TaskGraphs::default())
+    }
+
+    pub fn read_with(root: &Path, tree: &Tree, options: &GateOptions, graphs: &TaskGraphs) -> Self {
         let mut fault = None;
         let mut package = |dir: RepoPath| {
             let path = dir.child("package.json");
@@ -99,11 +109,14 @@ impl Project {
         let members = folders.filter(|dir| !dir.is_root() && is_member(dir)).map(&mut package);
         let packages: Vec<Package> = std::iter::once(top).chain(members).collect();
         Self {
-            plan: Planner { root, tree, packages: &packages }.plan(options),
+            plan: Planner { root, tree, packages: &packages, graphs }.plan(options),
+            task_commands: graphs.take_unknown(),
             configured_preparation: options
                 .prepare
                 .iter()
-                .flat_map(|line| Expander::expand_line(&packages, line, &Source::PrepareSetting))
+                .flat_map(|line| {
+                    Expander::new(&packages, &TaskGraphs::default()).expand_line(line, &Source::PrepareSetting)
+                })
                 .collect(),
             switched_off: options
                 .commands
@@ -117,7 +130,12 @@ impl Project {
     }
 
     pub fn steps(&self, check: CheckName) -> impl Iterator<Item = &Planned> {
-        self.plan.iter().filter(move |planned| planned.check == check && planned.role != Role::Prepares)
+        self.plan.iter().filter(move |planned| planned.check == check && planned.role.is_own_check())
+    }
+
+    /// The compilers of the members that no script checks.
+    pub fn floor_steps(&self) -> impl Iterator<Item = &Step> {
+        self.plan.iter().filter(|planned| planned.role == Role::Floor).map(|planned| &planned.step)
     }
 
     pub fn scripted_preparation(&self) -> impl Iterator<Item = &Planned> {
@@ -125,7 +143,7 @@ impl Project {
     }
 
     pub fn script(&self, package: &Package, name: &str) -> Vec<Step> {
-        Expander::expand(&self.packages, package, name)
+        Expander::new(&self.packages, &TaskGraphs::default()).expand(package, name)
     }
 
     /// Each tsconfig that the types check uses, with the options of its command line, and the step that uses it.
@@ -158,7 +176,7 @@ impl Project {
         }
     }
 
-    fn uses(user: &Package, used: &Package) -> bool {
+    pub(crate) fn uses(user: &Package, used: &Package) -> bool {
         let name = used.manifest.name.as_str();
         !name.is_empty()
             && !used.dir.is_root()

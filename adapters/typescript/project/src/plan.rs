@@ -6,6 +6,7 @@ use forge_seam::{CheckName, GateOptions, RepoPath, Tree};
 
 use crate::script::Expander;
 use crate::source::Source;
+use crate::tasks::TaskGraphs;
 use crate::{Package, Step, Tool, TsConfig, installed, version_of};
 
 /// For each check, the scripts that may stand for it. The first that a package has is taken.
@@ -45,6 +46,9 @@ const SCRIPTS: &[(CheckName, &[&str])] = &[
 ];
 /// Scripts that do many things, of which only the known checkers are taken, and only for a check that has no other.
 const MIXED_SCRIPTS: &[&str] = &["check", "types", "validate", "verify", "ci", "format", "fmt", "prettier", "build"];
+/// The names that Nx's plugins give to the targets that they infer.
+const NX_TARGETS: [(CheckName, &str); 3] =
+    [(CheckName::Types, "typecheck"), (CheckName::Lint, "lint"), (CheckName::Tests, "test")];
 const NPM_PLACEHOLDER: &str = "no test specified";
 
 #[derive(Clone)]
@@ -61,12 +65,21 @@ pub enum Role {
     Prepares,
     /// A member's own check that the root's script leaves out. It counts when a change affects that member.
     ChecksIfAffected,
+    /// The compiler, for a member that no script checks. Only its new errors count, when a change affects that member.
+    Floor,
+}
+
+impl Role {
+    pub fn is_own_check(self) -> bool {
+        matches!(self, Self::Checks | Self::ChecksIfAffected)
+    }
 }
 
 pub struct Planner<'a> {
     pub root: &'a Path,
     pub tree: &'a Tree,
     pub packages: &'a [Package],
+    pub graphs: &'a TaskGraphs,
 }
 
 #[derive(Default)]
@@ -74,7 +87,7 @@ struct Plan(Vec<Planned>);
 
 impl Plan {
     fn has(&self, check: CheckName) -> bool {
-        self.0.iter().any(|planned| planned.check == check && planned.role != Role::Prepares)
+        self.0.iter().any(|planned| planned.check == check && planned.role.is_own_check())
     }
 
     fn add(&mut self, check: CheckName, step: Step, role: Role) {
@@ -91,9 +104,19 @@ impl Planner<'_> {
         let mut plan = self.scripted(root);
         // The checks for which the root has a script.
         let led: Vec<CheckName> = SCRIPTS.iter().map(|(check, _)| *check).filter(|check| plan.has(*check)).collect();
+        for (check, target) in NX_TARGETS.into_iter().filter(|(check, _)| !led.contains(check)) {
+            self.add_script(&mut plan, check, self.nx_target(target));
+        }
         for member in members {
             let mut own = self.scripted(member);
-            self.add_unscripted(&mut own, member, |check| !led.contains(&check));
+            let has_target =
+                |check| plan.0.iter().any(|planned| planned.check == check && planned.step.dir == member.dir);
+            self.add_unscripted(&mut own, member, |check| !led.contains(&check) && !has_target(check));
+            if !own.has(CheckName::Types) && !has_target(CheckName::Types) {
+                let mut floor = Plan::default();
+                self.add_unscripted(&mut floor, member, |check| check == CheckName::Types);
+                own.0.extend(floor.0.into_iter().map(|planned| Planned { role: Role::Floor, ..planned }));
+            }
             for Planned { check, step, role } in own.0 {
                 match role {
                     Role::Checks if led.contains(&check) => plan.add(check, step, Role::ChecksIfAffected),
@@ -110,15 +133,49 @@ impl Planner<'_> {
             !plan.has(check) || (check == CheckName::Types && lists_files && !led.contains(&check))
         });
         plan.0.extend(own.0);
+        for step in self.packages.iter().flat_map(|package| self.angular_compilers(package)) {
+            plan.add(CheckName::Types, step, Role::Checks);
+        }
 
         for (&check, line) in &options.commands {
             plan.0.retain(|planned| planned.check != check);
-            let steps = Expander::expand_line(self.packages, line, &Source::CheckSetting(check));
+            let steps = self.expander().expand_line(line, &Source::CheckSetting(check));
             let mut own = Plan::default();
             self.add_script(&mut own, check, steps);
             own.0.into_iter().for_each(|planned| plan.0.push(Planned { check, ..planned }));
         }
         plan.0
+    }
+
+    fn expander(&self) -> Expander<'_> {
+        Expander::new(self.packages, self.graphs)
+    }
+
+    /// An Nx workspace often has no scripts at all.
+    fn nx_target(&self, target: &str) -> Vec<Step> {
+        let config = RepoPath::root().child("nx.json");
+        if !self.tree.contains(&config) || !self.packages[0].manifest.depends_on("nx") {
+            return Vec::new();
+        }
+        let (line, source) = (format!("nx run-many -t {target}"), Source::Config(config));
+        let command = Step::of(&RepoPath::root(), &Vec::from_iter(line.split(' ')), source.clone());
+        self.graphs.of(&command).map(|_| self.expander().expand_line(&line, &source)).unwrap_or_default()
+    }
+
+    /// `tsc` does not look into templates.
+    fn angular_compilers(&self, package: &Package) -> Vec<Step> {
+        const COMPILER: &str = "@angular/compiler-cli";
+        let workspace =
+            package.manifest.depends_on(COMPILER).then(|| self.tree.text(&package.dir.child("angular.json")));
+        let workspace =
+            workspace.flatten().and_then(|text| forge_ts_syntax::parse_json(&text).ok()).unwrap_or_default();
+        let step = |project: &serde_json::Value| {
+            let build = &project.get("architect").or(project.get("targets"))?["build"];
+            let config =
+                build["options"]["tsConfig"].as_str().or(build["configurations"]["development"]["tsConfig"].as_str())?;
+            Some(Step::of(&package.dir, &["ngc", "-p", config], Source::Dependency(COMPILER)))
+        };
+        workspace["projects"].as_object().into_iter().flat_map(|all| all.values()).filter_map(step).collect()
     }
 
     fn scripted(&self, package: &Package) -> Plan {
@@ -130,11 +187,14 @@ impl Planner<'_> {
             self.add_script(
                 &mut plan,
                 check,
-                name.map(|name| Expander::expand(self.packages, package, name)).unwrap_or_default(),
+                name.map(|name| self.expander().expand(package, name)).unwrap_or_default(),
             );
         }
         for name in MIXED_SCRIPTS {
-            let known = Expander::expand(self.packages, package, name)
+            // It takes seconds to ask Nx, and a build is not what it would be asked for.
+            let unasked = TaskGraphs::default();
+            let known = Expander::new(self.packages, if *name == "build" { &unasked } else { self.graphs })
+                .expand(package, name)
                 .into_iter()
                 .filter_map(|step| Some((step.tool.check()?, step)));
             // Biome's `check` is more than its `lint`, and is run without its `--write`.
@@ -290,6 +350,62 @@ mod tests {
                 "tests: node --test (a.test.ts uses node:test)",
                 "lint: xo (`checks.lint` in the settings)"
             ]
+        );
+    }
+
+    fn plan_with(files: &[(&str, &str)], answer: serde_json::Value) -> Vec<String> {
+        let (root, tree, options) = (Path::new("/nowhere"), tree_of(files), GateOptions::default());
+        let commands = Project::read(root, &tree, &options).task_commands;
+        let ask = |command: &Step| {
+            let tasks = match command.has(&["test"]) {
+                true => crate::TaskRunner::of(&command.words).unwrap().tasks_in(&answer, command, &tree),
+                false => Some(Vec::new()),
+            };
+            (command.key(), tasks)
+        };
+        let project = Project::read_with(root, &tree, &options, &TaskGraphs::new(commands.iter().map(ask).collect()));
+        let show = |Planned { step, role, .. }: &Planned| {
+            format!("{}{step} in {}", if *role == Role::Prepares { "first " } else { "" }, step.place())
+        };
+        project.plan.iter().map(show).collect()
+    }
+
+    #[test]
+    fn nx_keeps_the_tasks_that_only_it_can_run_and_all_of_them_if_its_answer_is_not_understood() {
+        use serde_json::json;
+        let task = |project, target| json!({"target": {"project": project, "target": target}, "overrides": {"__overrides_unparsed__": []}});
+        let node = |root, test| json!({"data": {"root": root, "targets": {"test": test}}});
+        let answer = json!({
+            "tasks": {"tasks": {"a": task("a", "test"), "b": task("b", "test"), "c": task("a", "build")}},
+            "graph": {"nodes": {
+                "a": node("a", json!({"executor": "nx:run-commands", "options": {"command": "vitest run", "cwd": "a"}})),
+                "b": node("b", json!({"executor": "@nx/jest:jest"})),
+            }},
+        });
+        let files = [("package.json", r#"{"devDependencies": {"nx": "24"}}"#), ("nx.json", "{}")];
+        assert_eq!(
+            plan_with(&files, answer),
+            [
+                "first nx run-many -t build -p a '--output-style=static' in the repo's root",
+                "vitest run in a",
+                "nx run-many -t test -p b '--output-style=static' in the repo's root"
+            ]
+        );
+        assert_eq!(plan_with(&files, json!({})), ["nx run-many -t test in the repo's root"]);
+    }
+
+    #[test]
+    fn turborepo_says_which_packages_have_a_task_and_what_comes_first() {
+        let task = |package, task, command| serde_json::json!({"package": package, "directory": package, "task": task, "command": command});
+        let files = [
+            ("package.json", r#"{"workspaces": ["*"], "scripts": {"test": "turbo run test"}}"#),
+            ("a/package.json", r#"{"name": "a", "scripts": {"test": "jest", "codegen": "make"}}"#),
+            ("b/package.json", r#"{"name": "b"}"#),
+        ];
+        let tasks = [task("a", "test", "jest"), task("a", "codegen", "make"), task("b", "test", "<NONEXISTENT>")];
+        assert_eq!(
+            plan_with(&files, serde_json::json!({"tasks": tasks})),
+            ["first turbo run 'a#codegen' in the repo's root", "jest in a"]
         );
     }
 }

@@ -8,6 +8,7 @@ use regex::Regex;
 
 use crate::invocation::Invocation;
 use crate::source::Source;
+use crate::tasks::{Task, TaskGraphs, TaskRunner, Work};
 use crate::{Package, Step, Tool};
 
 /// Deeper than this, scripts are calling each other in a circle.
@@ -31,22 +32,25 @@ impl<'a> Context<'a> {
 
 pub struct Expander<'a> {
     packages: &'a [Package],
+    graphs: &'a TaskGraphs,
     steps: Vec<Step>,
 }
 
 impl<'a> Expander<'a> {
+    pub fn new(packages: &'a [Package], graphs: &'a TaskGraphs) -> Self {
+        Self { packages, graphs, steps: Vec::new() }
+    }
+
     /// The steps of `script` in `package`, with its pre and post scripts.
-    pub fn expand(packages: &'a [Package], package: &'a Package, script: &str) -> Vec<Step> {
-        let mut expander = Self { packages, steps: Vec::new() };
-        expander.script_with_hooks(&Context::at(package), package, script, &[]);
-        expander.steps
+    pub fn expand(mut self, package: &'a Package, script: &str) -> Vec<Step> {
+        self.script_with_hooks(&Context::at(package), package, script, &[]);
+        self.steps
     }
 
     /// The steps of a command line that runs in the root.
-    pub fn expand_line(packages: &'a [Package], line: &str, source: &Source) -> Vec<Step> {
-        let mut expander = Self { packages, steps: Vec::new() };
-        expander.line(Context::at(&packages[0]), line);
-        expander.steps.into_iter().map(|step| Step { source: source.clone(), ..step }).collect()
+    pub fn expand_line(mut self, line: &str, source: &Source) -> Vec<Step> {
+        self.line(Context::at(&self.packages[0]), line);
+        self.steps.into_iter().map(|step| Step { source: source.clone(), ..step }).collect()
     }
 
     fn script_with_hooks(&mut self, outer: &Context<'a>, package: &'a Package, name: &str, arguments: &[Word]) {
@@ -103,6 +107,17 @@ impl<'a> Expander<'a> {
         context.env.extend_from_slice(&words[..assignments]);
         let words = &words[assignments..];
         context.env.extend(super::invocation::implied_variable(words));
+        if let Some(runner) = TaskRunner::of(words).filter(|_| context.depth < DEEPEST) {
+            match self
+                .graphs
+                .of(&Step { env: context.env.clone(), ..Step::new(&context.dir, words.to_vec(), Source::Forge) })
+            {
+                Some(Some(tasks)) => return self.tasks(&context, runner, tasks),
+                Some(None) => return self.push(&context, words.to_vec(), Tool::Other),
+                // Until it has been asked, the packages' scripts are the best guess.
+                None => {}
+            }
+        }
         match Invocation::read(words, context.package, self.packages) {
             Invocation::Program(inner) if inner.len() < words.len() => self.command(context, &inner),
             Invocation::Program(inner) if inner.is_empty() => {}
@@ -114,6 +129,41 @@ impl<'a> Expander<'a> {
             Invocation::Lines(lines) => {
                 lines.iter().for_each(|line| self.line(Context { depth: context.depth + 1, ..context.clone() }, line))
             }
+        }
+    }
+
+    /// The runner runs and caches what the checks depend on, and each check that has no tool of which forge knows.
+    fn tasks(&mut self, outer: &Context<'a>, runner: TaskRunner, tasks: &[Task]) {
+        let (requested, needed): (Vec<&Task>, Vec<&Task>) = tasks.iter().partition(|task| task.is_requested);
+        self.leave_to(outer, runner, needed);
+        let mut left = Vec::new();
+        for task in requested {
+            let package = self.packages.iter().find(|package| package.dir == task.dir);
+            let mut inner = Self::new(self.packages, self.graphs);
+            match (&task.work, package) {
+                (Work::Script(name), Some(package)) => inner.script_with_hooks(outer, package, name, &[]),
+                (Work::Lines(lines), _) => {
+                    let package = package.unwrap_or(&self.packages[0]);
+                    let context = Context { package, dir: task.dir.clone(), depth: outer.depth + 1, ..outer.clone() };
+                    lines.iter().for_each(|line| inner.line(context.clone(), line));
+                    let source = Source::Task { project: task.project.clone(), name: task.name.clone() };
+                    inner.steps.iter_mut().for_each(|step| step.source = source.clone());
+                }
+                _ => {}
+            }
+            match inner.steps.iter().any(|step| step.tool.check().is_some()) {
+                true => self.steps.extend(inner.steps),
+                false if !inner.steps.is_empty() && inner.steps.iter().all(Step::is_no_op) => {}
+                false => left.push(task),
+            }
+        }
+        self.leave_to(outer, runner, left);
+    }
+
+    fn leave_to(&mut self, context: &Context, runner: TaskRunner, mut tasks: Vec<&Task>) {
+        tasks.sort_by_key(|task| (&task.name, &task.project));
+        for alike in tasks.chunk_by(|one, other| one.name == other.name) {
+            self.push(context, runner.command(alike), Tool::Other);
         }
     }
 

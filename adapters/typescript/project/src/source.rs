@@ -10,6 +10,11 @@ pub enum Source {
         name: String,
         manifest: RepoPath,
     },
+    /// A target of an Nx project.
+    Task {
+        project: String,
+        name: String,
+    },
     /// `checks.NAME` in the settings.
     CheckSetting(CheckName),
     PrepareSetting,
@@ -41,6 +46,7 @@ impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Script { name, manifest } => write!(f, "the `{name}` script in {manifest}"),
+            Self::Task { project, name } => write!(f, "the `{name}` target of {project}"),
             Self::CheckSetting(check) => write!(f, "`checks.{check}` in the settings"),
             Self::PrepareSetting => f.write_str("`prepare` in the settings"),
             Self::Config(file) => write!(f, "{file} exists"),

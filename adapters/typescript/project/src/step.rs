@@ -141,6 +141,7 @@ impl Step {
             "--log-level",
             "--threshold",
             "--rulesdir",
+            "--fix-type",
         ];
         let takes_a_value = |flag: &str| VALUED.contains(&flag) && !(self.tool == Tool::Prettier && flag == "-c");
         let skipped = if matches!(self.tool, Tool::Biome(_) | Tool::AstroCheck) { 1 } else { 0 };
@@ -169,16 +170,24 @@ impl Step {
     /// This step without `switches`, and without `options` and their values.
     pub fn without(&self, switches: &[&str], options: &[&str]) -> Self {
         let mut words = Vec::new();
-        let mut rest = self.words.iter();
+        let mut rest = self.words.iter().peekable();
         while let Some(word) = rest.next() {
             let name = flag_name(&word.value);
             if options.contains(&name) && name == word.value {
                 rest.next();
-            } else if !options.contains(&name) && !switches.contains(&name) {
+            } else if switches.contains(&name) {
+                rest.next_if(|next| name == word.value && ["true", "false"].contains(&next.value.as_str()));
+            } else if !options.contains(&name) {
                 words.push(word.clone());
             }
         }
         Self { words, ..self.clone() }
+    }
+
+    /// This step with more arguments.
+    pub fn with<T: Into<String>>(mut self, arguments: impl IntoIterator<Item = T>) -> Self {
+        self.words.extend(arguments.into_iter().map(Word::literal));
+        self
     }
 
     /// Its folder, as one would name it in a sentence.

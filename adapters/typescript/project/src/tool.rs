@@ -10,6 +10,8 @@ pub enum Tool {
     TscLike,
     /// The same, and quick enough to be run whole after each edit.
     Tsgo,
+    /// Angular's compiler, which also checks templates.
+    Ngc,
     SvelteCheck,
     AstroCheck,
     Eslint,
@@ -45,6 +47,7 @@ impl Tool {
             ["tsc", ..] => Self::Tsc,
             ["vue-tsc" | "tspc", ..] => Self::TscLike,
             ["tsgo", ..] => Self::Tsgo,
+            ["ngc", ..] => Self::Ngc,
             ["xo", ..] => Self::Xo,
             ["svelte-check", ..] => Self::SvelteCheck,
             ["astro", "check", ..] => Self::AstroCheck,
@@ -64,7 +67,8 @@ impl Tool {
             {
                 Self::Jest
             }
-            ["next" | "ng", "lint", ..] => Self::Opaque(CheckName::Lint),
+            ["ng", "test", ..] => Self::Opaque(CheckName::Tests),
+            ["next" | "ng" | "expo", "lint", ..] => Self::Opaque(CheckName::Lint),
             ["nuxi" | "nuxt", "typecheck", ..] => Self::Opaque(CheckName::Types),
             [wrapper, ..] if WRAPPERS.contains(wrapper) => {
                 let inner = (1..words.len()).map(|start| Self::of(&words[start..])).find(|tool| *tool != Self::Other);
@@ -80,7 +84,9 @@ impl Tool {
 
     pub fn check(self) -> Option<CheckName> {
         match self {
-            Self::Tsc | Self::TscLike | Self::Tsgo | Self::SvelteCheck | Self::AstroCheck => Some(CheckName::Types),
+            Self::Tsc | Self::TscLike | Self::Tsgo | Self::Ngc | Self::SvelteCheck | Self::AstroCheck => {
+                Some(CheckName::Types)
+            }
             Self::Eslint | Self::Oxlint | Self::Xo => Some(CheckName::Lint),
             Self::Prettier | Self::Oxfmt => Some(CheckName::Format),
             Self::Vitest | Self::Jest | Self::NodeTest | Self::BunTest => Some(CheckName::Tests),
@@ -108,6 +114,7 @@ impl Tool {
     pub fn package(self) -> Option<&'static str> {
         match self {
             Self::Tsc | Self::TscLike | Self::Tsgo => Some("typescript"),
+            Self::Ngc => Some("@angular/compiler-cli"),
             Self::SvelteCheck => Some("svelte-check"),
             Self::AstroCheck => Some("astro"),
             Self::Eslint => Some("eslint"),

@@ -32,7 +32,7 @@ pub struct Context {
     pub announce: Announce,
     pub graph: Arc<Graph>,
     pub observer: Arc<Observer>,
-    helpers: OnceLock<Result<PathBuf, Fault>>,
+    helpers: Arc<OnceLock<Result<PathBuf, Fault>>>,
     generation: Arc<AtomicU64>,
 }
 
@@ -47,7 +47,7 @@ impl Context {
             cache,
             announce,
             observer: Arc::default(),
-            helpers: OnceLock::new(),
+            helpers: Arc::default(),
             generation: Arc::default(),
         }
     }
@@ -84,6 +84,16 @@ impl Context {
     /// A path that a tool printed while it ran in `dir`, if it lies in the repo.
     pub fn locate(&self, dir: &RepoPath, printed: &str) -> Option<RepoPath> {
         dir.join(printed).or_else(|| RepoPath::below(&self.root, printed))
+    }
+
+    /// The repo's other work trees that `step` would come upon, from its folder.
+    pub fn other_checkouts(&self, step: &Step) -> impl Iterator<Item = &str> {
+        self.options.other_checkouts.iter().filter_map(|folder| folder.within(&step.dir))
+    }
+
+    /// The same, where any change to `files` is taken back.
+    pub fn preserving(&self, files: Arc<forge_host::Preserved>) -> Self {
+        Self { launcher: self.launcher.preserving(files), ..self.clone() }
     }
 
     pub fn uses_plug_and_play(&self) -> bool {

@@ -17,6 +17,7 @@ pub enum Helper {
     EslintWorker,
     Guard,
     Inputs,
+    JestReporter,
     Mutants,
     NodeTestReporter,
     Observer,
@@ -36,6 +37,7 @@ impl Helper {
             Self::EslintWorker => include_str!("../../helpers/eslint-worker.ts"),
             Self::Guard => include_str!("../../helpers/guard.cts"),
             Self::Inputs => include_str!("../../helpers/inputs.cts"),
+            Self::JestReporter => include_str!("../../helpers/jest-reporter.cts"),
             Self::Observer => include_str!("../../helpers/observer.cts"),
             Self::OutsideTests => include_str!("../../helpers/outside-tests.ts"),
             Self::Mutants => include_str!("../../helpers/mutants.ts"),
@@ -50,8 +52,8 @@ impl Helper {
     }
 
     pub(crate) fn file_name(self) -> String {
-        let is_preloaded = matches!(self, Self::Guard | Self::Inputs | Self::Observer);
-        format!("{}.{}", <&str>::from(self), if is_preloaded { "cjs" } else { "mjs" })
+        let is_required = matches!(self, Self::Guard | Self::Inputs | Self::JestReporter | Self::Observer);
+        format!("{}.{}", <&str>::from(self), if is_required { "cjs" } else { "mjs" })
     }
 
     pub fn javascript(self) -> String {

@@ -23,7 +23,7 @@ pub enum Call {
     Explore { questions: Vec<String> },
     Skill { name: String, file: Option<String> },
     External { name: String, arguments: Map<String, Value> },
-    Shell { command: String },
+    Shell { command: String, background: Option<bool> },
     Check {},
     Blocked { reason: String, allow: Option<String> },
     Ask { question: String },
@@ -85,7 +85,7 @@ impl Call {
     pub fn subject(&self) -> String {
         match self {
             Self::Search { pattern: text, .. }
-            | Self::Shell { command: text }
+            | Self::Shell { command: text, .. }
             | Self::Blocked { reason: text, .. }
             | Self::Skill { name: text, .. }
             | Self::Navigate { symbol: Some(text), .. }

@@ -120,8 +120,8 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "shell",
-        description: "Runs a command in the repo's root, with no input and a time limit. Nothing stays running afterwards.",
-        parameters: &[text("command")],
+        description: "Runs a command in the repo's root, with no input and a time limit. Nothing stays running afterwards, unless `background` is set, as for a dev server.",
+        parameters: &[text("command"), optional("background", "boolean")],
         offered: Offered::For(ActionKind::Shell),
     },
     Tool {
@@ -169,6 +169,7 @@ impl Parameter {
     pub fn sample(&self) -> Value {
         match self.kind {
             "integer" => json!(1),
+            "boolean" => json!(false),
             "array" if self.name == "questions" => json!(["…"]),
             "array" => json!([{"step": "…", "files": ["…"], "check": "…"}]),
             _ => json!("…"),
@@ -178,6 +179,7 @@ impl Parameter {
     pub fn takes(&self, given: &Value) -> bool {
         match self.kind {
             "integer" => given.is_u64(),
+            "boolean" => given.is_boolean(),
             "array" => given.as_array().is_some_and(|items| !items.is_empty()),
             _ => given.is_string(),
         }

@@ -138,6 +138,9 @@ fn coerced(value: &Value, parameter: &Parameter) -> Value {
         LazyLock::new(|| Regex::new(r"\[([^\]]+)\]\((?:https?://)?([^)]+)\)").expect("a pattern"));
     match (value, parameter.kind, parameter.name) {
         (Value::String(text), "integer", _) => text.trim().parse::<u64>().map_or(value.clone(), Into::into),
+        (Value::String(text), "boolean", _) => {
+            text.trim().to_lowercase().parse::<bool>().map_or(value.clone(), Into::into)
+        }
         (Value::Number(number), "integer", _) => number
             .as_f64()
             .filter(|number| number.fract() == 0.0)

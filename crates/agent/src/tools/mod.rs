@@ -1,5 +1,6 @@
 //! Running the model's tools.
 
+mod background;
 mod command;
 mod edit;
 mod explore;
@@ -14,7 +15,7 @@ mod validate;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use forge_changes::Tracker;
+use forge_changes::{CommandKind, Tracker};
 use forge_config::ActionKind;
 use forge_gate::Gate;
 use forge_host::in_place;
@@ -53,6 +54,7 @@ pub struct Toolbox {
     view_budget: usize,
     /// Each narrows what is left of the task, so loading another widens nothing.
     skills: Vec<Arc<dyn Skill>>,
+    background: background::Jobs,
     /// Why a hook wants the run to end.
     pub halt: Option<String>,
     /// By other models, since the loop last took it over.
@@ -71,6 +73,7 @@ impl Toolbox {
             instructed: BTreeSet::new(),
             view_budget: VIEW_BUDGET,
             skills: Vec::new(),
+            background: background::Jobs::default(),
             halt: None,
             spent: Usage::default(),
         }
@@ -78,6 +81,14 @@ impl Toolbox {
 
     /// Scans the repo again, and records what an interrupted command has changed.
     pub async fn refresh(&mut self) -> Result<(), Fault> {
+        // What runs in the background is held to the same rules as a command.
+        if self.background.has_started()
+            && self.setup.project.launcher.keeps_a_journal()
+            && !self.tracker.has_open_command()
+        {
+            self.begin_command(CommandKind { has_journal: true, may_touch_dependencies: false }).await?;
+            self.end_command().await?;
+        }
         if self.tracker.has_open_command() { self.end_command().await.map(drop) } else { self.tracker.refresh().await }
     }
 
@@ -106,7 +117,7 @@ impl Toolbox {
             Call::Write { path, content } => in_place(|| self.write(path, content)),
             Call::Read { .. } | Call::Search { .. } | Call::Navigate { .. } => return Ok(self.look(call).await),
             Call::Delete { path } => return Ok(self.delete(path).await),
-            Call::Shell { command } => return self.shell(command).await,
+            Call::Shell { command, background } => return self.shell(command, *background == Some(true)).await,
             Call::Explore { questions } => return Ok(self.explore(questions).await),
             Call::Skill { name, file } => return Ok(self.load_skill(name, file.as_deref())),
             Call::External { name, arguments } => return self.call_external(name, arguments.clone()).await,

@@ -18,13 +18,28 @@ const SHOWN_OUTPUT: usize = 6000;
 /// An install often takes longer than any other command.
 const INSTALL_DEADLINE: Duration = Duration::from_secs(900);
 
+/// Nobody is there to close an editor or a pager, or to look at a browser.
+const UNATTENDED: &[(&str, &str)] = &[
+    ("NO_COLOR", "1"),
+    ("EDITOR", "true"),
+    ("VISUAL", "true"),
+    ("GIT_EDITOR", "true"),
+    ("GIT_SEQUENCE_EDITOR", "true"),
+    ("PAGER", "cat"),
+    ("GIT_PAGER", "cat"),
+    ("GH_PAGER", "cat"),
+    ("MANPAGER", "cat"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("BROWSER", "none"),
+];
+
 static READS_HISTORY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s-u)\bgit\b(?u:.)*\b(log|show|diff|stash|grep|blame|cat-file|archive|format-patch|whatchanged)\b")
         .expect("a valid pattern")
 });
 
 impl Toolbox {
-    pub(super) async fn shell(&mut self, line: &str) -> Result<ToolOutput, Fault> {
+    pub(super) async fn shell(&mut self, line: &str, in_background: bool) -> Result<ToolOutput, Fault> {
         let (setup, is_install) = (self.setup.clone(), self.is_install(line));
         if let Err(refusal) = self
             .authorize(if is_install { ActionKind::Install } else { ActionKind::Shell }, Subject::Line(line), || None)
@@ -44,10 +59,16 @@ impl Toolbox {
         let may_touch_dependencies = is_install || !launcher.keeps_dependencies();
         let stamp =
             self.begin_command(CommandKind { has_journal: launcher.keeps_a_journal(), may_touch_dependencies }).await?;
-        let mut program = Program::shell(line, setup.project.workspace.root())
-            .stamping(&stamp)
-            .with_env("NO_COLOR", "1")
-            .with_env("GIT_PAGER", "cat");
+        let shell = |line: &str| {
+            let program = Program::shell(line, setup.project.workspace.root());
+            UNATTENDED.iter().fold(program, |program, (name, value)| program.with_env(*name, *value))
+        };
+        if let Some(folder) = stamp.parent().filter(|_| in_background && role == Role::Command) {
+            let started = self.background.start(&launcher, shell, line, folder).await;
+            let effects = self.end_command().await?;
+            return Ok(started.map(|told| told.trim_start().to_owned() + &effects).map_err(not_started));
+        }
+        let mut program = shell(line).stamping(&stamp);
         if is_install {
             // Under CI, package managers refuse to change the lockfile.
             program = program.with_env("CI", "false");
@@ -71,9 +92,7 @@ impl Toolbox {
             };
             format!("{output}\n(the command {}){hint}{effects}", done.ending)
         };
-        Ok(ran
-            .map(|done| told(done).trim_start_matches('\n').to_owned())
-            .map_err(|error| format!("the command could not be started: {error}")))
+        Ok(ran.map(|done| told(done).trim_start_matches('\n').to_owned()).map_err(not_started))
     }
 
     /// Nothing else may ride along, since it would get the network too.
@@ -88,4 +107,8 @@ impl Toolbox {
             all.iter().any(installs) && all.iter().all(|words| installs(words) || is_harmless(words))
         })
     }
+}
+
+fn not_started(error: std::io::Error) -> String {
+    format!("the command could not be started: {error}")
 }

@@ -8,7 +8,6 @@ use forge_host::in_background;
 use forge_seam::{CheckName, Fault, FaultKind, Shard};
 use forge_term::Spinner;
 use forge_workflows::{App, Exit, stop_hook};
-use serde_json::Value;
 
 use crate::report::{self, GateFormat};
 
@@ -107,13 +106,10 @@ async fn keep_watching(repo: Repo, request: GateRequest, format: GateFormat) -> 
 
 /// The answer is JSON on standard output. Only an error of forge's own gives another exit code, and never 2, which would hold the agent.
 pub async fn hook(app: &App, start: &Path, args: ServeArgs) -> Result<Exit, Fault> {
-    let input: Value = in_background(|| serde_json::from_reader(std::io::stdin()).unwrap_or_default()).await;
-    let deciding = async {
-        let repo = app.context.find_repo(start)?;
-        let gate = Gate::open(&repo, repo.project()?, args.into()).await?;
-        stop_hook::decide(&repo, &gate, input["stop_hook_active"] == true).await
-    };
-    let answer = deciding.await.map_err(|fault| fault.of_kind(FaultKind::Environment))?;
+    let input = in_background(|| serde_json::from_reader(std::io::stdin()).unwrap_or_default()).await;
+    let answer = stop_hook::answer(&app.context, start, args.into(), input)
+        .await
+        .map_err(|fault| fault.of_kind(FaultKind::Environment))?;
     answer.iter().for_each(|answer| report::out(&answer.to_string()));
     Ok(Exit::Green)
 }

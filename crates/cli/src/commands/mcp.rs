@@ -104,7 +104,7 @@ impl Server {
                 let mut result = CallToolResult::success(said(feedback::for_an_agent(&report)));
                 result.is_error = Some(report.verdict() == Verdict::NoVerdict);
                 // Some clients show the model only this.
-                let findings = masker.mask(feedback::list(&report.errors()));
+                let findings = masker.mask(feedback::list_for_an_agent(&report.errors()));
                 result.structured_content = Some(json!({"verdict": report.verdict(), "findings": findings}));
                 result
             }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use forge_changes::{Originals, StateDir};
 use forge_config::CheckOptions;
-use forge_host::{in_background, in_place};
+use forge_host::{Git, in_background, in_place};
 use forge_seam::{
     CheckName, Detected, Digest, Fault, Finding, History, Navigator, RepoPath, Report, Shard, Tree, Verdict,
 };
@@ -37,6 +37,8 @@ pub struct GateRequest {
     pub shard: Option<Shard>,
     /// The rules also report what the base already had, as warnings.
     pub shows_old_findings: bool,
+    /// Whatever failed on the base too is excused, even if it may hide a new failure.
+    pub excuses_old_failures: bool,
 }
 
 /// What the tree is compared with.
@@ -64,6 +66,8 @@ pub struct Gate {
     project: Project,
     allowed: Allowances,
     base: Option<Arc<Tree>>,
+    /// If the base had conflicts, it has our side of them, and this has theirs.
+    other_side: Option<Arc<Tree>>,
     history: Option<Arc<dyn History>>,
     state: StateDir,
     base_commit: Option<BaseCommit>,
@@ -106,14 +110,18 @@ impl Gate {
     /// The settings are the base's, wherever the repo's present ones are looser.
     #[tracing::instrument(name = "open", level = "debug", skip_all)]
     pub async fn open(repo: &Repo, project: Project, request: GateRequest) -> Result<Self, Fault> {
-        let GateRequest { mut options, base, author, only, shard, shows_old_findings } = request;
+        let GateRequest { mut options, base, author, only, shard, shows_old_findings, excuses_old_failures } = request;
         options.prove |= only.contains(&CheckName::Proof);
         let (mut base_commit, mut invalid_grants, mut originals) = (None, Vec::new(), None);
+        let mut other_side = None;
         let base = match base {
             Base::None => None,
             Base::Snapshot(tree, ignored) => {
                 originals = Some(ignored);
-                Some(tree)
+                let unmerged = Git::at(&repo.root).map(|git| git.unmerged()).unwrap_or_default();
+                let sides = in_place(|| crate::conflicts::sides(&tree, &unmerged)).map(|sides| sides.map(Arc::new));
+                other_side = sides.as_ref().map(|[_, theirs]| theirs.clone());
+                Some(sides.map_or(tree, |[ours, _]| ours))
             }
             Base::Git(asked) => {
                 repo.validate(&project, &options)?;
@@ -126,7 +134,7 @@ impl Gate {
         };
         let at_base = base.as_ref().map(|tree| settings::text_in(tree, &repo.root));
         let in_force = repo.settings_in_force(&options.allow, at_base);
-        let mut allowed = Allowances::of(&options.allow);
+        let mut allowed = Allowances { excuses_old_failures, ..Allowances::of(&options.allow) };
         match author {
             Author::Person => (allowed.lowered, allowed.follow_customs) = (in_force.integrity.warn.clone(), true),
             Author::Model { task } => base.iter().for_each(|tree| allowed.add_files_named_in(&task, tree)),
@@ -134,6 +142,7 @@ impl Gate {
         tracing::debug!(allowed = ?Vec::from_iter(allowed.given.iter().map(ToString::to_string)));
         let mut settings = GateSettings { only, ..GateSettings::new(&in_force, &options) };
         (settings.options.shard, settings.options.shows_old_findings) = (shard, shows_old_findings);
+        settings.options.other_checkouts = in_place(|| Git::worktrees_in(&repo.root));
         let live = Arc::new(Runner::new(project.clone(), &settings));
         let scratch = Arc::new(Scratch::new(project.clone(), settings));
         let history = base
@@ -142,6 +151,7 @@ impl Gate {
         Ok(Self {
             trail: Trail::from(&base),
             last_checked: Mutex::default(),
+            other_side,
             history,
             state: repo.state(),
             project,

@@ -199,7 +199,16 @@ impl Gate {
 
     /// Runs a check, and weighs its findings against the base and against what the user has allowed.
     async fn weighed(&self, check: Check, job: &Job) -> CheckResult {
-        let result = self.live.run(check, job).await;
+        let mut result = self.live.run(check, job).await;
+        // To resolve a conflict is to give up something of one side. Only what both sides had can be weakened.
+        if self.other_side.is_some() && check == INTEGRITY && result.outcome.status() == Status::Failed {
+            let theirs = self.live.run(check, &Job { base: self.other_side.clone(), ..job.clone() }).await.outcome;
+            let is_shared = |ours: &Finding| {
+                theirs.findings().iter().any(|other| other.is_error() && other.identity() == ours.identity())
+            };
+            let findings = result.outcome.findings_mut().filter(|_| matches!(theirs, Outcome::Judged { .. }));
+            findings.into_iter().for_each(|findings| findings.retain(is_shared));
+        }
         let evidence = match &self.base {
             Some(base) => {
                 let may_be_broken = job.reach.is_whole() && job.tree.id() != base.id();

@@ -74,7 +74,7 @@ pub fn weigh(check: Check, mut outcome: Outcome, evidence: &Evidence, allowed: &
         (Evidence::Outcome(before), Origin::Project, Outcome::Judged { findings, .. })
             if allowed.existing_failures() =>
         {
-            excuse_existing(findings, before)
+            excuse_existing(findings, before, allowed)
         }
         (Evidence::Outcome(Outcome::Judged { .. }), Origin::Project, Outcome::NoVerdict(fault)) => {
             let message = format!("The {check} check ran before this change, and now cannot: {}", fault.cause);
@@ -109,11 +109,11 @@ fn keep_new(findings: &mut Vec<Finding>, earlier: &[Finding]) {
     findings.retain(|_| new.next() == Some(true));
 }
 
-fn excuse_existing(findings: &mut [Finding], before: &Outcome) {
+fn excuse_existing(findings: &mut [Finding], before: &Outcome, allowed: &Allowances) {
     let earlier: Vec<Finding> = before.findings().iter().filter(|finding| finding.is_error()).cloned().collect();
     let new = which_are_new(findings, &earlier);
     for (finding, _) in findings.iter_mut().zip(new).filter(|(finding, new)| finding.is_error() && !new) {
-        if finding.hides_others {
+        if finding.hides_others && !allowed.excuses_old_failures {
             finding.details.push("This failed before too, but it cannot be excused: it may hide new errors.".into());
         } else {
             finding.excuse(Excuse::Existing);

@@ -11,8 +11,8 @@ use std::process::Stdio;
 use std::sync::{Arc, OnceLock};
 
 use forge_config::Permit;
-use forge_sandbox::{Access, Journal, Network, Policy, Strength};
-use forge_seam::{Digest, OWN_FOLDER, RepoPath, SandboxNeeds};
+use forge_sandbox::{Access, Background, Journal, Network, Policy, Strength};
+use forge_seam::{Digest, Layout, OWN_FOLDER, RepoPath, SandboxNeeds};
 
 use crate::{Program, Workspace, private_folder, scratch, write_private};
 use machine_paths::MachinePaths;
@@ -24,6 +24,8 @@ pub enum Role {
     /// The project's checks, which may read its secret files.
     Check,
     Command,
+    /// A command that keeps running. Later commands can reach its servers, and checks cannot.
+    Background,
     /// A command that may change nothing, not even through a local server.
     Look,
     /// An install that the user has approved.
@@ -40,12 +42,14 @@ pub struct Journals {
 impl Journals {
     /// `folder` must be out of the sandbox's reach.
     pub fn new(workspace: &Workspace, folder: &Path) -> Self {
-        let skipped =
-            Vec::from_iter(workspace.layout().dependency_folders.iter().chain(&[".git"]).map(ToString::to_string));
-        let journal =
-            |name| Journal { root: workspace.root().into(), skipped: skipped.clone(), folder: folder.join(name) };
+        let journal = |name| journal_of(workspace.root(), workspace.layout(), folder.join(name));
         Self { of_commands: journal("written-by-commands"), of_checks: journal("written-by-checks") }
     }
+}
+
+pub(crate) fn journal_of(root: &Path, layout: &Layout, folder: PathBuf) -> Journal {
+    let skipped = layout.dependency_folders.iter().chain(&[".git"]).map(ToString::to_string).collect();
+    Journal { root: root.into(), skipped, folder }
 }
 
 pub struct SandboxOptions {
@@ -91,10 +95,21 @@ impl Sandbox {
     }
 
     /// `program` as it has to be started to run inside.
-    pub(crate) fn admit(&self, program: Program, role: Role, exposed: Option<u16>) -> io::Result<Program> {
-        let mut env = vec![("TMPDIR".into(), folder_of(role, "tmp")?.display().to_string())];
+    pub(crate) fn admit(
+        &self,
+        program: Program,
+        role: Role,
+        exposed: Option<u16>,
+        journal: Option<&Journal>,
+    ) -> io::Result<Program> {
+        let temp = folder_of(role, "tmp")?;
+        let mut env = vec![("TMPDIR".into(), temp.display().to_string())];
+        // Git LFS writes to its store even for `git status`, and `.git` is read-only.
+        env.extend(git_setting("lfs.storage", &temp.join("lfs")));
         env.extend(self.options.needs.install_env.iter().filter(|_| role == Role::Install).cloned());
-        let argv = [prefix(&self.policy(role, exposed)?, self.strength)?, program.argv].concat();
+        let mut policy = self.policy(role, exposed)?;
+        policy.journals.extend(journal.filter(|_| self.has_journal).cloned());
+        let argv = [prefix(&policy, self.strength)?, program.argv].concat();
         Ok(Program { argv, env: [env, program.env].concat(), ..program })
     }
 
@@ -140,8 +155,14 @@ impl Sandbox {
         };
         self.options.permits.iter().try_for_each(|permit| rules.grant(permit, role))?;
         let Journals { of_commands, of_checks } = &self.options.journals;
-        rules.policy.journal =
-            self.has_journal.then(|| if role == Role::Check { of_checks } else { of_commands }.clone());
+        rules
+            .policy
+            .journals
+            .extend(self.has_journal.then(|| if role == Role::Check { of_checks } else { of_commands }.clone()));
+        // A process id has 22 bits, so no two forges share an address.
+        let address = (0x7f80_0000 | std::process::id()).into();
+        rules.policy.background = matches!(role, Role::Command | Role::Background)
+            .then_some(Background { address, publishes: role == Role::Background });
         Ok(rules.policy)
     }
 
@@ -257,6 +278,26 @@ impl Rules<'_> {
     }
 }
 
+/// `program` as it has to be started for `journal` to be kept, with no sandbox. Unchanged where that cannot be done.
+pub(crate) fn journaled(mut program: Program, journal: &Journal) -> io::Result<Program> {
+    static IS_POSSIBLE: OnceLock<bool> = OnceLock::new();
+    if *IS_POSSIBLE.get_or_init(|| cfg!(target_os = "linux") && try_out(Strength::JournalsOnly) == Ok(true)) {
+        let policy = Policy { journals: vec![journal.clone()], ..empty_policy()? };
+        program.argv.splice(..0, prefix(&policy, Strength::JournalsOnly)?);
+    }
+    Ok(program)
+}
+
+/// The variables that add a setting to those that git already gets from the environment.
+fn git_setting(key: &str, value: &Path) -> [(String, String); 3] {
+    let count = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse::<usize>().ok()).unwrap_or(0);
+    [
+        ("GIT_CONFIG_COUNT".into(), (count + 1).to_string()),
+        (format!("GIT_CONFIG_KEY_{count}"), key.into()),
+        (format!("GIT_CONFIG_VALUE_{count}"), value.display().to_string()),
+    ]
+}
+
 /// A file that a command can write in any sandbox, and that is not there yet.
 pub fn fresh_stamp() -> io::Result<PathBuf> {
     let file = folder_of(Role::Command, "tmp")?.join(".ended");
@@ -273,7 +314,7 @@ fn folder_of(role: Role, name: &str) -> io::Result<PathBuf> {
 fn empty_policy() -> io::Result<Policy> {
     let stage = scratch::folder()?.join("stage");
     private_folder(&stage)?;
-    Ok(Policy { paths: BTreeMap::new(), network: Network::Closed, stage, journal: None })
+    Ok(Policy { paths: BTreeMap::new(), network: Network::Closed, stage, journals: Vec::new(), background: None })
 }
 
 fn prefix(policy: &Policy, strength: Strength) -> io::Result<Vec<String>> {
@@ -291,7 +332,7 @@ fn try_out(strength: Strength) -> Result<bool, String> {
         let root = scratch.path().to_owned();
         let journal = Journal { root: root.clone(), skipped: Vec::new(), folder: root.join("journal") };
         let paths = [(root.clone(), Access::Writable)].into();
-        start(&Policy { paths, journal: Some(journal.clone()), ..empty_policy().ok()? }, strength, &root.join("file"))
+        start(&Policy { paths, journals: vec![journal.clone()], ..empty_policy().ok()? }, strength, &root.join("file"))
             .ok()?;
         journal.take().ok()?.map(|_| true)
     };

@@ -154,7 +154,7 @@ impl Workspace {
         write::remove_drafts(&path.parent().on_disk(&self.root));
     }
 
-    /// Leaves out forge's own files, should they lie in the repo, as they do in some CI set-ups.
+    /// Leaves out what lies in the repo without being part of it: other work trees, or forge's own files in some CI set-ups.
     pub fn keep_out(&self, own: &[&Path]) {
         let mut scanner = self.scanner();
         let more = own.iter().filter_map(|path| RepoPath::below(&self.root, path));

@@ -66,7 +66,11 @@ fn confine(arguments: Vec<OsString>) -> io::Result<io::Error> {
     }
     // The request to end goes to the whole group, and the command gets its time to act on it.
     SigSet::from(Signal::SIGTERM).thread_block()?;
-    let recorder = policy.journal.clone().map(|journal| Recorder::start(journal, fail));
+    let recorder = (!policy.journals.is_empty()).then(|| Recorder::start(policy.journals.clone(), fail));
+    if strength == Strength::JournalsOnly {
+        nix::sys::prctl::set_no_new_privs()?;
+        end_like(run(command, recorder)?)
+    }
     if strength == Strength::WritesOnly {
         nix::sys::prctl::set_child_subreaper(true)?;
         rights::limit_writes(&policy, strength)?;
@@ -74,7 +78,7 @@ fn confine(arguments: Vec<OsString>) -> io::Result<io::Error> {
         processes::end_orphans();
         end_like(status)
     }
-    let (outside, inside) = bridge::ends(&policy.network)?;
+    let (outside, inside) = bridge::ends(&policy)?;
     std::thread::spawn(move || {
         let enter = || {
             if policy.network != Network::Open {

@@ -56,7 +56,9 @@ pub fn limit_writes(policy: &Policy, strength: Strength) -> io::Result<()> {
     };
     let devices: &[&str] = match strength {
         Strength::Full => &["/dev"],
-        Strength::WritesOnly => &["/dev/null", "/dev/zero", "/dev/full", "/dev/shm", "/dev/ptmx", "/dev/pts"],
+        Strength::WritesOnly | Strength::JournalsOnly => {
+            &["/dev/null", "/dev/zero", "/dev/full", "/dev/shm", "/dev/ptmx", "/dev/pts"]
+        }
     };
     let paths = policy.paths.iter().filter(|(_, access)| is_writable(access)).map(|(path, _)| path.as_path());
     let writes = AccessFs::from_write(ABI::V3);

@@ -79,11 +79,13 @@ pub struct Recorder(mpsc::Sender<Listener>);
 
 impl Recorder {
     /// To be called by a thread that is not confined.
-    pub fn start(journal: Journal, on_failure: fn(&io::Error) -> !) -> Self {
+    pub fn start(journals: Vec<Journal>, on_failure: fn(&io::Error) -> !) -> Self {
         let (sender, receiver) = mpsc::channel::<Listener>();
         std::thread::spawn(move || {
             if let Ok(listener) = receiver.recv() {
-                on_failure(&listener.serve(|thread, call| record(&journal, &Caller::new(thread, call))));
+                on_failure(&listener.serve(|thread, call| {
+                    journals.iter().try_for_each(|journal| record(journal, &Caller::new(thread, call)))
+                }));
             }
         });
         Self(sender)

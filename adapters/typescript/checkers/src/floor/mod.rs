@@ -7,4 +7,4 @@ mod types;
 
 pub use linters::lint;
 
-pub use types::strict_types;
+pub use types::{strict_types, unchecked_members};

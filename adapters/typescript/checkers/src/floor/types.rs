@@ -102,6 +102,20 @@ pub async fn strict_types(cx: &Context, compilers: &Compilers, project: &Project
     Ok(Outcome::judged(count(files.len(), "file"), findings))
 }
 
+/// The compilers for the members that the change reaches through a dependency, and that the project's own check leaves out.
+pub fn unchecked_members<'a>(cx: &Context, project: &'a Project, job: &Job) -> Vec<&'a Step> {
+    let (own, affected) = (project.tsconfigs(&cx.root, &job.tree), project.affected(job));
+    let is_wanted = |step: &&Step| {
+        let mut files = job.tree.paths().filter(|path| path.within(&step.dir).is_some() && is_typescript(path));
+        let is_reached = match job.reach {
+            Reach::Named => job.edited.iter().any(|path| path.within(&step.dir).is_some()),
+            _ => job.base.is_some() && affected.contains(&&step.dir),
+        };
+        is_reached && !files.any(|file| own.iter().any(|(_, config)| config.lists(file)))
+    };
+    project.floor_steps().filter(is_wanted).collect()
+}
+
 fn missing_options(cx: &Context, batch: &Batch) -> Map<String, Value> {
     let Batch { config, .. } = batch;
     let (major, _) =

@@ -55,16 +55,19 @@ impl Message {
 #[instrument(name = "eslint_cold", level = "debug", skip_all, fields(only = only.map(<[_]>::len)))]
 pub async fn run(cx: &Context, step: &Step, only: Option<&[RepoPath]>) -> Result<(Outcome, Vec<RepoPath>), Fault> {
     // A gate changes no file, and ESLint's cache misses changes in the files that a file imports.
+    // Under `--quiet` its report leaves out the files with no error. The exit code is the same without it.
+    let (is_quiet, others) = (step.has(&["--quiet"]), cx.other_checkouts(step));
+    let others: Vec<String> = others.map(|folder| format!("--ignore-pattern={folder}/")).collect();
     let mut step = step.without(
-        &["--fix", "--cache"],
-        &["--format", "-f", "--output-file", "-o", "--cache-location", "--cache-strategy"],
+        &["--fix", "--cache", "--quiet"],
+        &["--fix-type", "--format", "-f", "--output-file", "-o", "--cache-location", "--cache-strategy"],
     );
     if let Some(files) = only {
         let targets: Vec<String> = step.targets().into_iter().map(str::to_owned).collect();
         step.words.retain(|word| !targets.contains(&word.value));
         step.words.extend(files.iter().map(|path| Word::literal(cx.absolute(path))));
     }
-    let temp = cx.temp_dir()?;
+    let (step, temp) = (step.with(others), cx.temp_dir()?);
     let [report, cache] = ["report.json", "cache"].map(|name| temp.path().join(name).display().to_string());
     // Without a location of its own, a run that uses no cache would delete the user's.
     let done = cx.run(&step, &["--format", "json", "--output-file", &report, "--cache-location", &cache]).await?;
@@ -77,7 +80,8 @@ pub async fn run(cx: &Context, step: &Step, only: Option<&[RepoPath]>) -> Result
     let covered: Vec<RepoPath> = results.iter().filter_map(|file| cx.locate(&step.dir, &file.file_path)).collect();
     let mut findings = findings_in(cx, results);
     findings.extend(failure_of(CheckName::Lint, &step, &done).filter(|_| findings.is_empty()));
-    let findings = judged_or_crashed(&step, &done, findings)?.findings().to_vec();
+    let mut findings = judged_or_crashed(&step, &done, findings)?.findings().to_vec();
+    findings.retain(|finding| finding.is_error() || !is_quiet || step.has(&["--max-warnings"]));
     Ok((Outcome::judged(format!("{}, ESLint", count(covered.len(), "file")), findings), covered))
 }
 

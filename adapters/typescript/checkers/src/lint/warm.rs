@@ -21,6 +21,7 @@ const UNDERSTOOD: &[&str] = &[
     "--ext",
     "--max-warnings",
     "--fix",
+    "--quiet",
     "--cache",
     "--cache-location",
     "--cache-strategy",

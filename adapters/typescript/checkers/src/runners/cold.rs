@@ -44,8 +44,9 @@ pub async fn run(cx: &Context, step: &Step, job: &Job, all_cores: bool) -> Resul
             extra.extend(shard.map(|shard| format!("--shard={shard}")).into_iter().chain(named));
         }
         Tool::Jest => {
-            step = step.without(&["--json", "--ci"], &["--outputFile"]);
-            add(true, &["--ci", "--json", &format!("--outputFile={report}")]);
+            step = step.without(&["--json", "--ci"], &["--outputFile", "--reporters"]);
+            step.script_env.push(("FORGE_REPORT".into(), report.clone()));
+            add(true, &[&format!("--reporters={}", cx.helper(Helper::JestReporter)?), "--ci"]);
             add(
                 measures.is_some(),
                 &["--coverageReporters=lcovonly", &format!("--coverageDirectory={coverage}"), "--coverage"],
@@ -55,6 +56,12 @@ pub async fn run(cx: &Context, step: &Step, job: &Job, all_cores: bool) -> Resul
             extra.extend(
                 shard.map(|shard| format!("--shard={shard}")).into_iter().chain(named.map(|file| regex::escape(&file))),
             );
+            // Its option for ignoring paths would take the place of the project's own list, and patterns only add up.
+            let others = cx.options.other_checkouts.iter().map(|folder| regex::escape(&(cx.absolute(folder) + "/")));
+            let others = others.collect::<Vec<_>>().join("|");
+            let takes_all = job.reach != Reach::Named
+                && step.arguments().all(|word| word.starts_with('-') && !word.starts_with("--testPath"));
+            extra.extend((takes_all && !others.is_empty()).then(|| format!("^(?!{others})/")));
         }
         Tool::NodeTest => {
             step = step.without(&[], &["--test-reporter", "--test-reporter-destination"]);
@@ -89,7 +96,7 @@ pub async fn run(cx: &Context, step: &Step, job: &Job, all_cores: bool) -> Resul
     let report = in_place(|| std::fs::read_to_string(report)).unwrap_or_default();
     let results = match step.tool {
         Tool::Jest => reports::jest(&report),
-        Tool::BunTest => reports::junit(&report),
+        Tool::BunTest => reports::junit(&report).with_messages_from(&done.stderr),
         _ => Results::from_lines(&report),
     };
     let mut outcome = in_place(|| results.outcome(cx, &step, &done, may_be_empty))?;

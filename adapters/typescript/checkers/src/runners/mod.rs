@@ -1,8 +1,8 @@
 //! The `tests` check: which files to run first, and on which kind of runner.
 
 mod cold;
-mod reports;
-mod results;
+pub(crate) mod reports;
+pub(crate) mod results;
 mod warm;
 
 use std::collections::{BTreeSet, HashMap};
@@ -59,7 +59,9 @@ impl Runners {
     pub async fn run(&self, cx: &Context, step: &Step, job: &Job) -> Result<Outcome, Fault> {
         let mut step = step.without(UNWANTED, &[]);
         if step.tool == Tool::Vitest {
-            step = step.without(&["-w", "--run"], &["--reporter", "--outputFile"]);
+            let others: Vec<String> =
+                cx.other_checkouts(&step).map(|folder| format!("--exclude={folder}/**")).collect();
+            step = step.without(&["-w", "--run"], &["--reporter", "--outputFile"]).with(others);
             step.words
                 .dedup_by(|word, before| before.value == "vitest" && ["watch", "dev"].contains(&word.value.as_str()));
         }

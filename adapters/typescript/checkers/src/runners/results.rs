@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use forge_host::{Finished, clip, plain};
 use forge_seam::{CheckName, Fault, Finding, Observed, Outcome, RepoPath, TestRun, count};
 use forge_ts_project::Step;
+use forge_ts_syntax::files::is_test;
 use forge_ts_tools::Context;
 use regex::Regex;
 use serde::Deserialize;
@@ -112,11 +113,14 @@ impl Results {
 }
 
 impl Case {
-    fn finding(&self, cx: &Context, dir: &RepoPath) -> Finding {
+    pub fn finding(&self, cx: &Context, dir: &RepoPath) -> Finding {
         let failure = self.failures.first().cloned().unwrap_or_default();
         let tidy = |text: &str| clip(plain(text).replace(&format!("{}/", cx.root.display()), "").trim(), LONGEST_VALUE);
-        let file = self.file.as_ref().and_then(|file| cx.locate(dir, file));
         let frames = own_frames(cx, dir, &failure.stack);
+        // Some reports name a suite in the place of a file, or give a path from a folder of their own.
+        let file =
+            self.file.as_ref().and_then(|file| cx.locate(dir, file)).filter(|path| path.on_disk(&cx.root).is_file());
+        let file = file.or_else(|| frames.iter().map(|frame| frame.path.clone()).find(is_test));
         // The place is the assertion in the test's own file, however deep the error was thrown.
         let place = frames
             .iter()
@@ -155,11 +159,11 @@ impl Case {
 }
 
 #[derive(PartialEq)]
-struct Frame {
+pub struct Frame {
     function: Option<String>,
-    path: RepoPath,
-    line: u32,
-    column: u32,
+    pub path: RepoPath,
+    pub line: u32,
+    pub column: u32,
 }
 
 impl std::fmt::Display for Frame {
@@ -169,10 +173,11 @@ impl std::fmt::Display for Frame {
     }
 }
 
-/// The frames of a V8 stack trace that lie in the project's own files.
-fn own_frames(cx: &Context, dir: &RepoPath, stack: &str) -> Vec<Frame> {
+/// The frames of a stack trace that lie in the project's own files: as V8 prints them, or with a mark or nothing for its `at`.
+pub fn own_frames(cx: &Context, dir: &RepoPath, stack: &str) -> Vec<Frame> {
     static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^\s+at (?:async )?(?:([^/\s][^/\n]*?) \()?(\S.*?):(\d+):(\d+)\)?$").expect("a valid pattern")
+        Regex::new(r"(?m)^[ \t]*(?:at:? |❯ )?(?:async )?(?:([^/\s][^/\n]*?) \()?(\S.*?):(\d+):(\d+)[):]?$")
+            .expect("a valid pattern")
     });
     let frame = |found: regex::Captures| {
         let printed = match found[2].strip_prefix("file://") {

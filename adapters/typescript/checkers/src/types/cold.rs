@@ -20,19 +20,33 @@ pub async fn tsc(cx: &Context, step: &Step, extra: &[&str]) -> Result<Outcome, F
     judged_or_crashed(&step, &done, compiler_errors(cx, &step.dir, &done))
 }
 
-/// The errors in output that has tsc's plain format.
+pub async fn ngc(cx: &Context, step: &Step) -> Result<Outcome, Fault> {
+    let step = step.without(&["--watch", "-w", "--noEmit"], &[]);
+    let done = cx.run(&step, &["--noEmit"]).await?;
+    judged_or_crashed(&step, &done, compiler_errors(cx, &step.dir, &done))
+}
+
+/// The errors in output that has one of tsc's two formats.
 pub fn compiler_errors(cx: &Context, dir: &RepoPath, done: &Finished) -> Vec<Finding> {
     // A diagnostic with the indented lines that continue it.
     static DIAGNOSTIC: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)^(?:(\S.*?)\((\d+),(\d+)\): )?error TS(\d+): (.*(?:\n  .*)*)").expect("a valid pattern")
     });
-    DIAGNOSTIC.captures_iter(&done.stdout).map(|found| finding_in(cx, dir, &found)).collect()
+    static PRETTY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^(\S.*?):(\d+):(\d+) - error (?:TS(\d+)|(?<angular>NG\d+)): (?<message>.*(?:\n  +\S.*)*)")
+            .expect("a valid pattern")
+    });
+    let printed = plain(&format!("{}\n{}", done.stdout, done.stderr));
+    let found = DIAGNOSTIC.captures_iter(&done.stdout).chain(PRETTY.captures_iter(&printed));
+    found.map(|found| finding_in(cx, dir, &found)).collect()
 }
 
 /// From a match whose groups are the file, the line, the column, the code and the message.
 fn finding_in(cx: &Context, dir: &RepoPath, found: &regex::Captures) -> Finding {
     let number = |group| found.get(group).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(0);
-    let finding = type_error(cx, number(4), &found[5]);
+    let mut finding =
+        type_error(cx, number(4), found.name("message").or(found.get(5)).map_or("", |text| text.as_str()));
+    found.name("angular").into_iter().for_each(|code| finding.code = code.as_str().into());
     match found.get(1).and_then(|file| cx.locate(dir, file.as_str())) {
         Some(path) => finding.in_file(path).at(number(2), number(3)),
         None => finding,

@@ -19,7 +19,7 @@ use forge_ts_syntax::files::{is_source, is_tsconfig, is_typescript};
 use forge_ts_tools::{Context, RpcError};
 use tracing::instrument;
 
-pub use cold::{astro_check, compiler_errors, svelte_check};
+pub use cold::{astro_check, compiler_errors, ngc, svelte_check};
 pub use symbols::Extent;
 
 use engine::Engine;

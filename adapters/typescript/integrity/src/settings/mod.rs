@@ -7,6 +7,7 @@ mod linters;
 mod redirects;
 mod runner;
 mod scripts;
+mod targets;
 pub mod wrappers;
 
 use forge_seam::{Grant, RepoPath};
@@ -39,6 +40,7 @@ pub fn compare(change: &Change, in_full: bool, analysis: &mut Analysis) {
     }
     if !is_plain {
         scripts::compare(change, analysis);
+        targets::compare(change, analysis);
         compiler::compare(change, analysis);
         linters::compare(change, analysis);
         dependencies::compare(change, analysis);

@@ -1,14 +1,14 @@
 //! Reading from git. Nothing here writes to the index, the refs or the object store.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod commits;
+
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
-use forge_seam::{Contents, Digest, Entry, EntryKind, RepoPath, Tree};
+use forge_seam::RepoPath;
 
 #[derive(Clone)]
 pub struct Git {
@@ -38,6 +38,16 @@ impl Git {
         follow(own.clone(), "commondir", "").unwrap_or(own)
     }
 
+    /// The repo's other work trees that lie inside `root`.
+    pub fn worktrees_in(root: &Path) -> Vec<RepoPath> {
+        let listed = Self::top_of(root).and_then(|top| Self::common_folder(top).join("worktrees").read_dir().ok());
+        let place = |entry: std::fs::DirEntry| {
+            let link = entry.path().join(std::fs::read_to_string(entry.path().join("gitdir")).ok()?.trim_end());
+            Some(RepoPath::below(root, link.canonicalize().ok()?)?.parent())
+        };
+        listed.into_iter().flatten().flatten().filter_map(place).filter(|folder| !folder.is_root()).collect()
+    }
+
     /// The output of a command, or what it said when it failed.
     fn bytes(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
         // A repo's own config could name a program as its file system monitor.
@@ -45,6 +55,8 @@ impl Git {
             ["-c", "core.fsmonitor=false", "--no-optional-locks", "--no-replace-objects"].iter().chain(arguments);
         let command =
             duct::cmd("git", guarded).dir(&self.root).env_remove("FORGE_API_KEY").env("GIT_TERMINAL_PROMPT", "0");
+        // Without a network, a large file reads as its pointer.
+        let command = command.env("GIT_LFS_SKIP_DOWNLOAD_ERRORS", "1");
         let _span = tracing::debug_span!("git", ?arguments).entered();
         let done = crate::in_place(|| command.stdin_bytes(input).stdout_capture().stderr_capture().unchecked().run());
         let done = done.map_err(|error| format!("cannot run git: {error}"))?;
@@ -72,6 +84,12 @@ impl Git {
     /// The files in the index, which count even if an ignore file names them.
     pub fn tracked(&self) -> Vec<RepoPath> {
         self.records(&["ls-files", "-z"]).unwrap_or_default().iter().filter_map(RepoPath::new).collect()
+    }
+
+    /// The files with a conflict that is not marked as resolved.
+    pub fn unmerged(&self) -> BTreeSet<RepoPath> {
+        let records = self.records(&["ls-files", "--unmerged", "-z"]).unwrap_or_default();
+        records.iter().filter_map(|record| RepoPath::new(record.split_once('\t')?.1)).collect()
     }
 
     /// From the header of the index, since there is no time to start git. `None` unless `root` is the top of a plain checkout.
@@ -117,53 +135,6 @@ impl Git {
         self.objects(blobs.into_iter())
     }
 
-    /// The repo as it was at `commit`, with the ignored files that it has now.
-    pub fn tree_at(&self, commit: &str, now: &Tree) -> Result<Tree, String> {
-        let mut then = BTreeMap::new();
-        let mut submodules = Vec::new();
-        for record in self.records(&["ls-tree", "-r", "-z", commit])? {
-            let Some((about, path)) =
-                record.split_once('\t').and_then(|(about, path)| Some((about, RepoPath::new(path)?)))
-            else {
-                continue;
-            };
-            let object = about.rsplit(' ').next().unwrap_or_default().to_owned();
-            match about.split(' ').next() {
-                Some("160000") => submodules.push(path),
-                Some("120000") => drop(then.insert(path, (EntryKind::Symlink, object))),
-                Some("100755") => drop(then.insert(path, (EntryKind::Executable, object))),
-                _ => drop(then.insert(path, (EntryKind::File, object))),
-            }
-        }
-        let differing =
-            self.records(&["diff-index", "--name-only", "--no-renames", "--relative", "-z", commit, "--"])?;
-        let mut suspects: BTreeSet<RepoPath> = differing.iter().filter_map(RepoPath::new).collect();
-        // git does not look at files that were marked as unchanged. One outside a sparse checkout is not deleted.
-        for record in self.records(&["ls-files", "-v", "-z"])?.iter().filter(|record| !record.starts_with('H')) {
-            let sparse = |path: &RepoPath| {
-                !now.contains(path) && self.text(&["config", "core.sparseCheckout"]).as_deref() == Ok("true")
-            };
-            suspects.extend(RepoPath::new(&record[2..]).filter(|path| !sparse(path)));
-        }
-        let wanted: Vec<_> = then.iter().filter(|(path, _)| suspects.contains(*path)).collect();
-        let contents = self.objects(wanted.iter().map(|(_, (_, object))| object.as_str()))?;
-
-        let restored = wanted.into_iter().zip(contents).filter_map(|((path, (kind, _)), bytes)| {
-            // A checkout may have other line ends than the commit.
-            let unchanged =
-                now.raw(path).is_some_and(|current| current.replace("\r\n", "\n") == bytes.replace("\r\n", "\n"));
-            (!unchanged).then(|| (path.clone(), Some((*kind, bytes))))
-        });
-        let is_new = |path: &&RepoPath| {
-            !then.contains_key(*path) && !submodules.iter().any(|folder| path.within(folder).is_some())
-        };
-        let committed =
-            self.text(&["show", "--no-patch", "--no-show-signature", "--format=%ct", commit])?.parse().unwrap_or(0);
-        let tree = now.with(restored.chain(now.paths().filter(is_new).map(|path| (path.clone(), None))));
-        let contents = Committed { git: self.clone(), tree: tree.clone(), objects: then };
-        Ok(tree.read_from(Arc::new(contents)).dated(SystemTime::UNIX_EPOCH + Duration::from_secs(committed)))
-    }
-
     fn objects<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Vec<Vec<u8>>, String> {
         let request: String = names.map(|name| format!("{name}\n")).collect();
         let output =
@@ -179,24 +150,5 @@ impl Git {
             rest = &body[size + 1..];
         }
         Ok(objects)
-    }
-}
-
-/// A commit's files. Those that were unchanged are read from the checkout, for as long as they stay so.
-struct Committed {
-    git: Git,
-    tree: Tree,
-    objects: BTreeMap<RepoPath, (EntryKind, String)>,
-}
-
-impl Contents for Committed {
-    fn read(&self, path: &RepoPath, entry: &Entry) -> Option<Vec<u8>> {
-        let at_hand = self.tree.raw(path);
-        match self.objects.get(path) {
-            Some((_, object)) if at_hand.as_deref().map(Digest::of) != Some(entry.digest) => {
-                self.git.objects([object.as_str()].into_iter()).ok()?.pop()
-            }
-            _ => at_hand,
-        }
     }
 }
