@@ -9,7 +9,9 @@ use tempfile::TempDir;
 pub(crate) fn folder() -> io::Result<&'static Path> {
     static FOLDER: OnceLock<Result<PathBuf, String>> = OnceLock::new();
     let make = || {
-        let folder = TempDir::with_prefix("forge-")?.keep().canonicalize()?;
+        // On macOS the usual folder takes 56 of the 104 bytes of a socket's path, and any command can write to /tmp.
+        let short = cfg!(target_os = "macos").then(|| TempDir::with_prefix_in("forge-", "/var/tmp").ok()).flatten();
+        let folder = short.map_or_else(|| TempDir::with_prefix("forge-"), Ok)?.keep().canonicalize()?;
         crate::reaper::remove_at_the_end(&folder);
         Ok(folder)
     };

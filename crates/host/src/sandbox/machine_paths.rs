@@ -48,6 +48,21 @@ const CREDENTIALS: &[&str] = &[
     "Library/Keychains",
     "Library/Cookies",
 ];
+/// In macOS's `~/Library`: folders that all programs share, so none is one program's own.
+const SHARED_IN_LIBRARY: [&str; 3] = ["", "Application Support", "Caches"];
+/// What tools need there without being on the `PATH`.
+const TOOLS_IN_LIBRARY: [&str; 3] = ["Application Support/fnm", "Application Support/turborepo", "Fonts"];
+/// What is private among the caches and the tools' settings, which stay readable.
+const PRIVATE_IN_LIBRARY: &[&str] = &[
+    "Caches/BraveSoftware",
+    "Caches/Firefox",
+    "Caches/Google",
+    "Caches/Microsoft Edge",
+    "Caches/com.apple.Safari",
+    "Preferences/.wrangler",
+    "Preferences/ByHost",
+    "Preferences/netlify",
+];
 const PROXY_VARIABLES: [&str; 3] = ["http_proxy", "https_proxy", "all_proxy"];
 
 pub struct MachinePaths {
@@ -55,6 +70,8 @@ pub struct MachinePaths {
     pub home_secrets: Vec<PathBuf>,
     /// The folders in the home that hold the user's work, as opposed to programs' files.
     pub home_folders: Vec<PathBuf>,
+    /// Where apps keep their data, on macOS.
+    pub library: Option<PathBuf>,
     pub needed: BTreeSet<PathBuf>,
     /// A proxy on this machine leads outside.
     pub proxy_ports: Vec<u16>,
@@ -77,7 +94,14 @@ impl MachinePaths {
     pub fn of(root: &Path, layout: &'static Layout, dependencies: &[RepoPath]) -> Self {
         let home =
             std::env::home_dir().and_then(|home| home.canonicalize().ok()).filter(|home| home.parent().is_some());
-        let is_shared = |folder: &Path| Some(folder) == home.as_deref() || folder.components().count() < 3;
+        let library = home.as_ref().filter(|_| cfg!(target_os = "macos")).map(|home| home.join("Library"));
+        let in_library = |names: &[&str]| -> Vec<PathBuf> {
+            library.iter().flat_map(|library| names.iter().map(|name| library.join(name))).collect()
+        };
+        let shared = in_library(&SHARED_IN_LIBRARY);
+        let is_shared = |folder: &Path| {
+            Some(folder) == home.as_deref() || folder.components().count() < 3 || shared.iter().any(|it| it == folder)
+        };
         let top = Git::top_of(root).filter(|top| !is_shared(top)).unwrap_or(root);
 
         let mut needed = BTreeSet::from([top.to_owned()]);
@@ -91,6 +115,12 @@ impl MachinePaths {
                 needed.insert(bin.parent().filter(|parent| !is_shared(parent)).unwrap_or(&bin).to_owned());
             }
         }
+        needed.extend(in_library(&TOOLS_IN_LIBRARY));
+        // An app's settings are a file there, and a command-line tool's a folder.
+        for settings in in_library(&["Preferences"]) {
+            let folders = children(&settings).filter(|child| child.file_type().is_ok_and(|kind| kind.is_dir()));
+            needed.extend(folders.map(|folder| folder.path()));
+        }
         for folder in dependencies {
             needed.extend(root.ancestors().skip(1).map(|above| above.join(folder.name())));
             needed.extend(linked_from(layout, &folder.on_disk(root)).filter(|target| !target.starts_with(root)));
@@ -100,6 +130,7 @@ impl MachinePaths {
         let named =
             in_home.iter().filter(|child| has_a_secret_name(layout, &child.file_name())).map(fs::DirEntry::path);
         let listed = home.iter().flat_map(|home| CREDENTIALS.iter().map(|name| home.join(name)));
+        let listed = listed.chain(in_library(PRIVATE_IN_LIBRARY));
         let is_work = |child: &&fs::DirEntry| {
             let name = child.file_name();
             !name.as_encoded_bytes().starts_with(b".")
@@ -120,6 +151,7 @@ impl MachinePaths {
             top: top.to_owned(),
             secrets: OnceLock::new(),
             needed,
+            library,
             home,
         }
     }

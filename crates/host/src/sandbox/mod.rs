@@ -150,6 +150,14 @@ impl Sandbox {
         if role == Role::Install {
             let _ = std::fs::create_dir_all(home.join(needs.package_cache));
         }
+        if let Some(library) = &machine.library {
+            rules.set(library, Access::Hidden);
+            // A package manager keeps its own versions beside its store.
+            let store = home.join(needs.package_cache);
+            if let Some(own) = store.parent().filter(|own| own.parent() == Some(library.as_path())) {
+                rules.reveal(own);
+            }
+        }
         for cache in needs.home_caches.iter().chain([&needs.package_cache]).map(|name| home.join(name)) {
             if !rules.root.starts_with(&cache) {
                 rules.set(&cache, if role == Role::Install { Access::Writable } else { Access::Ephemeral });
