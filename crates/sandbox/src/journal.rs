@@ -63,7 +63,7 @@ impl Journal {
         };
         let _lock = self.lock()?;
         fs::create_dir_all(&self.folder)?;
-        let kept = self.folder.join(blake3::hash(relative.as_os_str().as_encoded_bytes()).to_hex());
+        let kept = self.folder.join(blake3::hash(relative.as_os_str().as_encoded_bytes()).to_hex().as_str());
         let [old, new] = ["old", "new"].map(|ending| kept.with_extension(ending));
         match present {
             _ if new.is_symlink() => Ok(()),
