@@ -26,6 +26,13 @@ fn project() -> Repo {
     Repo::bare().manifest(json!({"dependencies": {"pay": "1"}})).write("node_modules/pay/package.json", "{}")
 }
 
+/// The findings of a green gate.
+fn warnings(repo: &Repo) -> Vec<String> {
+    let report = repo.gate(ONLY_RULES).exits(0).json();
+    let findings = report["findings"].as_array().unwrap().iter();
+    findings.map(|one| format!("{} {}", one["code"].as_str().unwrap(), one["path"].as_str().unwrap())).collect()
+}
+
 #[test]
 fn every_rule_finds_its_bad_examples_and_spares_its_good_ones() {
     Repo::bare().forge(&["rules", "test"]).exits(0).says(&[" 0 failed"]);
@@ -230,6 +237,24 @@ fn each_matcher_follows_an_alias_and_spares_a_local_of_the_same_name() {
 fn built_code_is_left_out_and_a_value_that_is_made_of_itself_is_no_constant() {
     let code = "import { exec } from \"node:child_process\";\nvar c: string = c! + \"x\";\nexec(`ls ${c}`);\n";
     let repo = Repo::bare().manifest(json!({})).commit().write("dist/a.ts", code).write("src/a.ts", code);
-    let errors = repo.gate(&["--only", "rules", "--profile", "security"]).exits(1).errors();
-    assert!(errors.iter().all(|error| error.contains(" src/a.ts:")), "{errors:?}");
+    assert_eq!(warnings(&repo), ["security/no-child-process-exec src/a.ts"]);
+}
+
+#[test]
+fn a_hole_that_one_file_cannot_prove_is_a_warning_by_default() {
+    let files = [
+        ("a.ts", "import { execSync } from 'node:child_process';\nexport const run = (line) => execSync(line);\n"),
+        ("b.tsx", "export const Bio = ({ html }) => <p dangerouslySetInnerHTML={{ __html: html }} />;\n"),
+        ("c.ts", "import { jwtDecode } from 'jwt-decode';\nexport const role = (token) => jwtDecode(token).role;\n"),
+        ("d.ts", "export const keep = (token) => localStorage.setItem('auth', token);\n"),
+    ];
+    let repo = Repo::bare().manifest(json!({"dependencies": {"react": "19", "jwt-decode": "4"}})).commit();
+    let repo = files.into_iter().fold(repo, |repo, (name, code)| repo.write(name, code));
+    let expected = [
+        "security/no-child-process-exec a.ts",
+        "react-component-architecture/dangerous-html-requires-sanitize b.tsx",
+        "jwt-cookies/jwt-must-verify-not-decode c.ts",
+        "security/no-auth-token-in-storage d.ts",
+    ];
+    assert_eq!(warnings(&repo), expected);
 }

@@ -113,25 +113,48 @@ rules:
       - 'const bcrypt = { hash: (text, size) => text }; bcrypt.hash(text, 6);'
 
   - name: jwt-must-verify-not-decode
-    profile: [strict, security]
-    message: This token is decoded, and nothing in the file verifies it.
+    level: warn
+    message: This token is decoded, and nothing in the function verifies it.
     why: Anyone can write a token with whatever claims they like.
-    fix: Read the claims from the result of `verify` or `jwtVerify`.
+    fix: Read the claims from the result of `verify` or `jwtVerify`. In a browser, use them only for display.
     code:
-      call: ["jsonwebtoken#decode", "jose#{decodeJwt,UnsecuredJWT.decode}", "@nestjs/jwt#JwtService().decode",
-        "hono/jwt#decode"]
+      call:
+        - "{jsonwebtoken,jws,hono/jwt,@tsndr/cloudflare-worker-jwt}#decode"
+        - "jose{,/*}#{decodeJwt,UnsecuredJWT.decode}"
+        - "jwt-decode#{,jwtDecode}"
+        - "@nestjs/jwt#JwtService().decode"
+        - "fast-jwt#createDecoder()"
+        - "~{app,fastify,server,*.server}.jwt.decode"
+        - "~{req,request}.jwtDecode"
       not:
         any:
-          - file: { call: "*{#,.}{verify,verifyAsync,jwtVerify}" }
-          - parent: { kind: StaticMemberExpression, key: ^(exp|header)$ }
+          - function: { has: &verifies { call: "{,*#,*.}{verify,verifyAsync,jwtVerify,verifyJwt,verifyToken}" } }
+          - { not: { function: {} }, file: *verifies }
+          # Only the token's expiry or its header is read.
+          - parent: &no_claim { kind: StaticMemberExpression, key: ^(exp|iat|header)$ }
+          - parent: { kind: VariableDeclarator, child: { kind: ObjectPattern, text: '^\{\s*(exp|header)\s*\}$' } }
+          - used: { parent: *no_claim }
+            not: { used: { not: { parent: { any: [*no_claim, { kind: [UnaryExpression, LogicalExpression] }] } } } }
     bad:
       - |
         import jwt from "jsonwebtoken";
         export const userOf = (token: string) => jwt.decode(token);
       - 'import { decodeJwt as read } from "jose"; const { sub } = read(token);'
+      - 'import { jwtDecode } from "jwt-decode"; export const isAdmin = (token: string) => jwtDecode(token).admin;'
+      - 'import decode from "jwt-decode"; const claims = decode(token); if (claims.exp > now) signIn(claims.sub);'
+      - 'import { decode } from "hono/jwt"; const { payload } = decode(token);'
+      - |
+        import jwt from "jsonwebtoken";
+        export const check = (token: string) => jwt.verify(token, key);
+        export const userOf = (token: string) => jwt.decode(token);
     good:
       - |
         import jwt from "jsonwebtoken";
         export const userOf = (token: string) => jwt.verify(token, key, { algorithms: ["RS256"] });
       - 'import { decodeJwt } from "jose"; const renewAt = decodeJwt(token).exp;'
+      - 'import { jwtDecode } from "jwt-decode"; const { exp } = jwtDecode(token);'
+      - 'import jwt from "jsonwebtoken"; const claims = jwt.decode(token); const isOld = !claims || claims.exp < now;'
+      - |
+        import jwt from "jsonwebtoken";
+        export const userOf = (token: string) => jwt.verify(token, keys[jwt.decode(token).iss]);
       - 'const jwt = { decode: (text) => text }; jwt.decode(token);'

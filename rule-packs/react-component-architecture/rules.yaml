@@ -11,27 +11,63 @@ shared:
   - &views "**/*.{tsx,jsx}"
   - &stories "**/*.stories.*"
   - &effect "react#{useEffect,useLayoutEffect}"
+  - &safe
+    any:
+      - constant: true
+      - is: { text: '(?i)(^|[^n])(saniti[sz]|escape)|purif|\bxss\(|\\u003c' }
+      # What is imported as it is belongs to the program.
+      - { kind: IdentifierReference, name: "*#*", not: { name: ["*#*@*", "*()*"] } }
 
 rules:
   - name: dangerous-html-requires-sanitize
-    profile: [strict, security]
-    message: This HTML goes into the page, and nothing in the file sanitizes it.
+    level: warn
+    message: This HTML goes into the page without being sanitized.
     why: Markup from a user can run scripts as whoever views it.
-    fix: Pass it through a sanitizer such as DOMPurify, or render it as text.
+    fix: Pass it through a sanitizer such as DOMPurify, or render it as text. In JSON for a script, escape `<`.
     code:
-      kind: JSXAttribute
+      kind: [JSXAttribute, ObjectProperty]
       key: ^dangerouslySetInnerHTML$
       not:
         any:
-          - value: { option: { __html: { any: [{ constant: true }, { is: { text: '(?i)saniti[sz]e|purif' } }] } } }
-          - parent: { element: [style, script, "next/script#"] }
-          - file: { import: ["*{dompurify,sanitize}*", xss] }
-    bad: "export const Bio = ({ html }: Props) => <p dangerouslySetInnerHTML={{ __html: html }} />;"
+          - value:
+              option:
+                __html:
+                  any:
+                    - is: { kind: TemplateLiteral, not: { child: { not: *safe } } }
+                    - { all: [*safe], not: { is: { kind: TemplateLiteral } } }
+          - value: { is: { kind: CallExpression, all: [*safe] } }
+          - parent: { element: style }
+    bad:
+      - "export const Bio = ({ html }: Props) => <p dangerouslySetInnerHTML={{ __html: html }} />;"
+      - |
+        import DOMPurify from "dompurify";
+        export const Title = ({ html }: Props) => <b dangerouslySetInnerHTML={{ __html: DOMPurify.sanitize(html) }} />;
+        export const Body = (props: Props) => <p dangerouslySetInnerHTML={{ __html: props.body }} />;
+      - |
+        import type { Props } from "./props";
+        export const Bio = ({ html }: Props) => createElement("p", { dangerouslySetInnerHTML: { __html: html } });
+      - |
+        import { memo } from "react";
+        export const Bio = memo(({ html }) => <p dangerouslySetInnerHTML={{ __html: html }} />);
+      - "const Data = ({ post }: Props) => <script dangerouslySetInnerHTML={{ __html: JSON.stringify(post) }} />;"
+      - "const Bio = ({ a, b }: Props) => <p dangerouslySetInnerHTML={{ __html: `${sanitize(a)}<br>${b}` }} />;"
     good:
       - |
         import DOMPurify from "dompurify";
         export const Bio = ({ html }: Props) => <p dangerouslySetInnerHTML={{ __html: DOMPurify.sanitize(html) }} />;
       - 'export const Gap = () => <p dangerouslySetInnerHTML={{ __html: "&nbsp;" }} />;'
+      - |
+        export function Bio({ html }: Props) {
+          const clean = useMemo(() => sanitizeHtml(html), [html]);
+          return <p dangerouslySetInnerHTML={{ __html: clean }} />;
+        }
+      - 'import logo from "./logo.svg?raw"; export const Logo = () => <i dangerouslySetInnerHTML={{ __html: logo }} />;'
+      - |
+        export function Data({ post }: Props) {
+          const json = JSON.stringify(post).replace(/</g, "\\u003c");
+          return <script type="application/ld+json" dangerouslySetInnerHTML={{ __html: json }} />;
+        }
+      - "export const Theme = ({ css }: Props) => <style dangerouslySetInnerHTML={{ __html: css }} />;"
 
   - name: no-nested-component
     profile: strict

@@ -50,6 +50,25 @@ shared:
           kind: CallExpression
           arg: { any: { text: '^[^({]*(?i:valid|celebrate)|^\[?\s*(param|query|body)\(' } }
   - &exec ["child_process#{exec,execSync}"]
+  - &runs_shell
+    any:
+      - call: *exec
+      - call: "shelljs#exec"
+      - { call: "util#promisify()", child: { is: { arg: { first: { name: *exec } } } } }
+  - &quoted { is: { kind: CallExpression, child: { text: '^[\w$.]*(?i:quote|escape)\w*$' } } }
+  - &number { is: { call: [Number, parseInt, parseFloat, "Number.parse{Int,Float}"] } }
+  - &bare_word { constant: false, not: { any: [*quoted, *number] } }
+  - &command_line
+    all: [*bare_word]
+    not: { is: { kind: [TemplateLiteral, BinaryExpression], not: { child: *bare_word } } }
+  - &raw_text
+    constant: false
+    not: { any: [{ is: { text: '(?i)(^|[^n])(saniti[sz]|escape)|purify|createHTML|\bxss\(' } }, *number] }
+  # In a template, each value needs its own escaping.
+  - &markup
+    any:
+      - is: { kind: TemplateLiteral, child: *raw_text }
+      - { all: [*raw_text], not: { is: { kind: TemplateLiteral } } }
   - &sql_calls
     - "*.{query,execute,exec,prepare,run,all,raw,unsafe,$queryRawUnsafe,$executeRawUnsafe}"
     - "~{query,execute,db.get}"
@@ -123,9 +142,7 @@ rules:
     why: The sender can add a `;` and a command of their own.
     fix: Use `execFile` or `spawn` without a shell, and pass the value as an argument by itself.
     code: &shell_from_request
-      any:
-        - call: *exec
-        - { call: "util#promisify()", child: { is: { arg: { first: { name: *exec } } } } }
+      all: [*runs_shell]
       arg: { first: *tainted }
       not: *checked
     bad:
@@ -301,14 +318,14 @@ rules:
       - "export const make = (Math: Source) => ({ resetToken: Math.random() });"
 
   - name: no-child-process-exec
-    profile: [strict, security]
-    message: This command line is put together from values, and a shell will read it.
+    level: warn
+    message: A value goes into this command line, and a shell will read it.
     why: A value with a `;` or a `$(…)` in it runs as a command.
     fix: Use `execFile` or `spawn`, and pass each argument by itself.
     except: [scripts, "*.config.*"]
     code:
-      call: "child_process#{exec,execSync}"
-      arg: { first: { constant: false, is: { kind: [TemplateLiteral, BinaryExpression] } } }
+      all: [*runs_shell]
+      arg: { first: *command_line }
       not: *shell_from_request
     bad:
       - |
@@ -324,10 +341,19 @@ rules:
           const line = `git show ${ref}`;
           start(line);
         }
+      - 'import { execSync } from "node:child_process"; export const run = (line: string) => execSync(line);'
+      - 'import cp from "node:child_process"; export const show = (ref) => cp.execSync(["git", "show", ref].join(" "));'
+      - |
+        import { exec } from "node:child_process";
+        import { promisify } from "node:util";
+        const run = promisify(exec);
+        export const show = (ref: string) => run(`git show ${ref}`);
+      - 'import shell from "shelljs"; export const show = (ref: string) => shell.exec(`git show ${ref}`);'
+      - 'import { exec } from "node:child_process"; export const copy = (a, b) => exec(`cp ${quote([a])} ${b}`);'
     good:
       - |
         import { execFile } from "node:child_process";
-        export const show = (ref: string) => execFile("git", ["show", ref]);
+        export const show = (ref: string) => execFile("git", ["show", "--end-of-options", ref]);
       - |
         const exec = (text: string) => text;
         export const show = (ref: string) => exec(`git show ${ref}`);
@@ -335,6 +361,8 @@ rules:
         import { execSync } from "node:child_process";
         const flag = "--short";
         execSync(`git rev-parse ${flag} HEAD`);
+      - 'import { exec } from "node:child_process"; export const list = (dir) => exec(`ls -- ${quote([dir])}`);'
+      - 'import { exec } from "node:child_process"; export const last = (n) => exec(`git log -n ${Number(n)}`);'
 
   - name: no-eval
     message: "`eval` runs text as code."
@@ -365,15 +393,32 @@ rules:
     good: "export const compute = (name: Formula) => formulas[name]();"
 
   - name: no-spawn-with-shell
-    profile: [strict, security]
+    level: warn
     message: This program is started through a shell, with values in its command line.
     why: The arguments are joined without quoting, so a `;` in one starts another command.
-    fix: Drop `shell`, and pass each argument by itself.
+    fix: Start the program without a shell, and pass each argument by itself.
     except: [scripts, "*.config.*"]
     code:
-      call: ["child_process#{spawn,execFile}{,Sync}", "execa#{,execa,execaSync}", "cross-spawn#{,sync,spawn}"]
-      option: { shell: { any: [{ text: ^true$ }, { string: . }] } }
-      arg: { any: { constant: false, not: { is: { kind: [ObjectExpression, function] } } } }
+      any:
+        - call:
+            - "child_process#{spawn,execFile}{,Sync}"
+            - "execa#{,execa,execaSync,execaCommand,execaCommandSync}"
+            - "cross-spawn#{,sync,spawn}"
+        - call: "util#promisify()"
+          child: { is: { arg: { first: { name: "child_process#execFile" } } } }
+      all:
+        - any:
+            - option: { shell: { not: { is: { text: '^(false|undefined)$' } } } }
+              arg: { any: { all: [*command_line], not: { is: { kind: [ObjectExpression, function] } } } }
+            # Only the word after `-c` is read by the shell. Later ones are its `$0` and `$1`.
+            - arg:
+                first: { string: '(^|/)(ba|z|da)?sh$' }
+                second:
+                  is:
+                    kind: ArrayExpression
+                    text: '^\[\s*["'']-l?c["'']'
+                    child: *command_line
+                    not: { text: '^\[\s*["'']-l?c["''],\s*("[^"]*"|''[^'']*''|[A-Z_]+)\s*,' }
     bad:
       - |
         import { spawn } from "node:child_process";
@@ -381,56 +426,161 @@ rules:
       - |
         import { spawnSync as run } from "child_process";
         export const start = (line: string) => run(line, { shell: "bash" });
+      - 'import { spawn } from "child_process"; const add = (name) => spawn("npm", ["i", name], { shell: isWindows });'
+      - 'import { spawn } from "child_process"; const show = (ref) => spawn("/bin/sh", ["-c", `git show ${ref}`]);'
+      - 'import { execaCommand } from "execa"; const show = (ref) => execaCommand(`git show ${ref}`, { shell: true });'
     good:
       - |
         import { spawn } from "node:child_process";
-        export const show = (ref: string) => spawn("git", ["show", ref]);
+        export const show = (ref: string) => spawn("git", ["show", "--end-of-options", ref]);
       - |
         import { spawn } from "node:child_process";
         spawn("npm", ["test"], { shell: true });
       - "export const start = (spawn: Spawner) => spawn(name, { shell: true });"
+      - 'import { spawn } from "child_process"; const add = (name) => spawn("npm", ["i", name], { shell: false });'
+      - |
+        import { spawn } from "node:child_process";
+        export const count = (file: string) => spawn("sh", ["-c", 'sort -- "$1" | uniq -c', "sh", file]);
 
   - name: no-inner-html-assignment
-    profile: [strict, security]
+    level: warn
     message: A value is written to the page as HTML, without being sanitised.
     why: Markup in the value can run a script.
     fix: Set `textContent`, build the elements, or sanitise the value first.
+    except: ["**/public/**/*.js"]
     code:
       any:
-        - assign: "*.{innerHTML,outerHTML}"
-          value: &markup
-            constant: false
-            not: { any: [{ is: { text: '(?i)saniti[sz]|purify|escape|createHTML' } }, *from_url] }
+        # `no-html-from-request` reports what comes from the page's URL.
+        - { assign: "*.{innerHTML,outerHTML}", value: { all: [*markup], not: *from_url } }
         - { call: "*.insertAdjacentHTML", arg: { second: *markup } }
+        - call: ["{,*.}document.{write,writeln}", "*.{setHTMLUnsafe,createContextualFragment,bypassSecurityTrustHtml}"]
+          arg: { first: *markup }
+        - { kind: JSXAttribute, key: ^innerHTML$, value: *markup }
     bad:
       - "title.innerHTML = `<b>${user.name}</b>`;"
       - 'list.insertAdjacentHTML("beforeend", comment.body);'
+      - 'list.insertAdjacentHTML("beforeend", new URLSearchParams(location.search).get("text"));'
+      - "list.innerHTML += `<li>${escapeHtml(user.name)}: ${comment.body}</li>`;"
+      - "post.innerHTML = unsanitizedBody;"
+      - "popup.document.write(report.html);"
+      - "export const Bio = (props: Props) => <p innerHTML={props.html} />;"
     good:
       - "title.textContent = user.name;"
       - 'list.innerHTML = "";'
       - "post.innerHTML = DOMPurify.sanitize(body);"
+      - "title.innerHTML = `<b>${escapeHtml(user.name)}</b>`;"
+
+  - name: no-raw-html-in-template
+    level: warn
+    message: This template puts a value into the page as HTML, without sanitising it.
+    why: Markup in the value can run a script.
+    fix: Render the value as text, or sanitise it first.
+    files: "*.{vue,svelte,astro}"
+    example_file: src/Bio.vue
+    text:
+      matches: '\sv-html="[^"]*"|\{@html\s[^}]*\}|\sset:html=\{[^}]*\}'
+      unless: '(?i)[^n](saniti[sz]|escape)|purif'
+    bad:
+      - '<template><p v-html="bio" /></template>'
+      - { src/Bio.svelte: "<p>{@html bio}</p>" }
+      - { src/Bio.astro: "<p set:html={bio} />" }
+    good:
+      - "<template><p>{{ bio }}</p></template>"
+      - '<template><p v-html="DOMPurify.sanitize(bio)" /></template>'
 
   - name: no-auth-token-in-storage
-    profile: [strict, security]
+    level: warn
     message: A credential is kept in web storage.
     why: Any script on the page can read it and send it away.
     fix: Have the server keep it in an `httpOnly` cookie.
     code:
-      call: "{localStorage,sessionStorage}.setItem"
-      arg:
-        first:
+      any:
+        - call: "{localStorage,sessionStorage}.setItem"
           any:
-            - string: &credential '(?i)(token|jwt|password|secret|api[_-]?key)([_-]?key)?$'
-            - key: *credential
-          not: { text: '(?i)csrf|xsrf|push|fcm|device|page' }
+            - arg:
+                first: &credential
+                  any:
+                    - string: &credential_name '(?i)(token|jwt|password|secret|api[_-]?key)([_-]?(storage_?)?key)?$'
+                    - key: *credential_name
+                    - is: { kind: TemplateLiteral, text: '(?i)(token|jwt)([-_:.]\$\{[^}]*\})?`$' }
+                  not: &harmless { text: '(?i)csrf|xsrf|push|fcm|device|page|(show|has|max)_?(token|password)' }
+            - arg:
+                first: { not: *harmless }
+                second: &holds_credential
+                  any:
+                    - from: &named_credential { key: *credential_name, not: { any: [*harmless, { constant: true }] } }
+                    - is: { call: JSON.stringify, arg: { first: { is: { child: *named_credential } } } }
+          # A fixed text is no credential.
+          not: { arg: { second: { string: ^ } } }
+        - assign: "{localStorage,sessionStorage}.*"
+          any: [{ text: '^[^=]*(?i:token|jwt|password|secret|api_?key)["''\]]*\s*=' }, { value: *holds_credential }]
+          not: { any: [*harmless, { value: { string: ^ } }] }
+        - call: "~use{Local,Session}Storage{,State}"
+          arg: { first: *credential }
     bad:
       - 'localStorage.setItem("accessToken", session.token);'
       - |
         const store = window.sessionStorage;
         store.setItem(TOKEN_KEY, token);
+      - 'localStorage.setItem("auth", response.data.token);'
+      - 'localStorage.setItem("session", JSON.stringify({ user, refreshToken }));'
+      - "sessionStorage.setItem(`${tenant}_token`, value);"
+      - "localStorage.token = value;"
+      - 'window.localStorage["jwt"] = value;'
+      - 'const [value, setValue] = useLocalStorage("authToken", "");'
     good:
       - 'localStorage.setItem("theme", theme);'
       - 'export const save = (localStorage: Vault) => localStorage.setItem("token", token);'
+      - 'localStorage.setItem("csrf", token); localStorage.setItem("cursor", nextPageToken);'
+      - 'localStorage.setItem("token", ""); localStorage.theme = theme;'
+      - 'localStorage.setItem("limits", JSON.stringify({ maxTokens, tokenCount }));'
+
+  - name: no-hand-decoded-jwt
+    level: warn
+    message: This reads a token's claims without checking its signature.
+    why: Anyone can write a token with whatever claims they like.
+    fix: Read the claims from the result of a JWT library's `verify`.
+    code:
+      call: [atob, Buffer.from, "buffer#Buffer.from"]
+      arg:
+        first:
+          any:
+            - from: &claims
+                kind: ComputedMemberExpression
+                text: '\[1\]$'
+                receiver: { is: &parts { call: "*.split", arg: { first: { string: '^\.$' } } } }
+            - is:
+                call: "*.{replace,replaceAll}"
+                has: { kind: [IdentifierReference, ComputedMemberExpression], from: *claims }
+            - { key: '(?i)payload|claims', from: *parts }
+      file: { key: '(?i)token|jwt|bearer' }
+      inside: { kind: [function, Program], has: { call: JSON.parse } }
+      not:
+        any:
+          - function: { has: { kind: CallExpression, child: { key: '(?i)verify|^createHmac$|^timingSafeEqual$' } } }
+          - function: { key: '(?i)expir' }
+    bad:
+      - 'export const roleOf = (token: string) => JSON.parse(atob(token.split(".")[1])).role;'
+      - |
+        export function userOf(token: string) {
+          const [, payload] = token.split(".");
+          return JSON.parse(Buffer.from(payload, "base64url").toString());
+        }
+      - |
+        export function userOf(token: string) {
+          const middle = token.split(".")[1];
+          return JSON.parse(atob(middle.replace(/-/g, "+").replace(/_/g, "/")));
+        }
+    good:
+      - "export const roleOf = async (token: string) => (await jwtVerify(token, key)).payload.role;"
+      - 'export const expiryOf = (token: string) => JSON.parse(atob(token.split(".")[1])).exp;'
+      - 'export const headerOf = (token: string) => JSON.parse(atob(token.split(".")[0]));'
+      - |
+        export function userOf(token: string) {
+          const [header, payload, signature] = token.split(".");
+          verifySignature(`${header}.${payload}`, signature);
+          return JSON.parse(atob(payload));
+        }
 
   - name: no-dynamic-regexp
     profile: security
