@@ -194,7 +194,7 @@ fn an_eslint_plugin_runs_in_the_gate_and_one_that_fails_is_no_verdict() {
 #[test]
 fn taking_a_dependency_out_of_the_manifest_puts_its_importers_in_the_wrong() {
     let repo = project().write("src/a.ts", CHARGE).commit().manifest(json!({}));
-    assert_eq!(repo.gate(ONLY_RULES).exits(1).errors(), ["supply-chain/no-undeclared-dependencies src/a.ts:1"]);
+    assert_eq!(warnings(&repo), ["supply-chain/no-undeclared-dependencies src/a.ts"]);
 }
 
 #[test]

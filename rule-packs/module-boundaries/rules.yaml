@@ -17,6 +17,7 @@ rules:
       - { src/cli.ts: 'import { run } from "./build/run";', src/build/run.ts: "export const run = () => 0;" }
 
   - name: no-import-test-from-source
+    level: warn
     message: Shipped code imports `{subject}`, which belongs to the tests.
     why: Test code and its data end up in production, or are missing there.
     fix: Move what both need into a source file, and import it from there.

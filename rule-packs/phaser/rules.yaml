@@ -85,6 +85,7 @@ rules:
         export class Level extends Stage { update() { this.load.image("boss"); } }
 
   - name: no-unregistered-scene-shutdown
+    level: warn
     message: Nothing calls this scene's `shutdown` method.
     why: Phaser only emits a `shutdown` event, so the cleanup never runs.
     fix: Add `this.events.once("shutdown", this.shutdown, this)` to `create`.

@@ -284,10 +284,11 @@ rules:
     message: A secret is made with `Math.random`.
     why: Its next results can be worked out from a few earlier ones.
     fix: Use `crypto.randomUUID`, `crypto.randomBytes` or `crypto.randomInt`.
-    except: [scripts, examples, "*{seed,demo,fake}*", "*.stories.*"]
+    except: &not_shipped [scripts, examples, "*{seed,demo,fake}*", "*.stories.*"]
     code:
       call: Math.random
-      any:
+      all: [{ not: &in_view { file: { kind: [JSXElement, JSXFragment] } } }]
+      any: &makes_secret
         - inside:
             kind: [VariableDeclarator, ObjectProperty]
             key: &secret >-
@@ -300,7 +301,7 @@ rules:
         - inside: { kind: [VariableDeclarator, function], key: '^(token|secret|generate(Token|Secret|OTP|Otp))$' }
           file: { key: '(?i)password|cookie|email|otp|^auth(oriz|entic)' }
           not: { inside: { kind: function, key: '(^lock|Lock|Lease|Mutex)([A-Z]|$)' } }
-      not:
+      not: &made_up
         any: [{ inside: { key: '(?i)mock|fake|dummy|demo|jitter|delay' } }, { after: { name: "*.getRandomValues" } }]
     bad:
       - "const resetToken = Math.random().toString(36).slice(2);"
@@ -316,6 +317,20 @@ rules:
       - "const token = Math.random(); latest.current = token;"
       - "export function takeLock(email: string) { const token = Math.random(); return owners.add(email, token); }"
       - "export const make = (Math: Source) => ({ resetToken: Math.random() });"
+      - "const Share = () => { const password = Math.random().toString(36); return <input value={password} />; };"
+
+  # In a browser, an outsider seldom sees the earlier results.
+  - name: no-math-random-secret-in-view
+    level: warn
+    message: A secret is made with `Math.random`.
+    why: Its next results can be worked out from a few earlier ones.
+    fix: Use `crypto.randomUUID` or `crypto.getRandomValues`.
+    except: *not_shipped
+    code: { call: Math.random, all: [*in_view], any: *makes_secret, not: *made_up }
+    bad: "const Share = () => { const password = Math.random().toString(36); return <input value={password} />; };"
+    good:
+      - "const Share = () => { const password = crypto.randomUUID(); return <input value={password} />; };"
+      - "const Star = () => <i style={{ left: Math.random() * 100 }} />;"
 
   - name: no-child-process-exec
     level: warn

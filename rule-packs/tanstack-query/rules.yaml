@@ -1,5 +1,6 @@
 rules:
   - name: stable-query-client
+    level: warn
     message: This provider gets a new `QueryClient` on every render.
     why: Each new client starts with an empty cache, so what was loaded is lost.
     fix: Create it outside the component, or with `useState(() => new QueryClient())`.

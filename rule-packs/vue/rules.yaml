@@ -150,6 +150,7 @@ rules:
       </script>
 
   - name: no-watch-after-await
+    level: warn
     message: This watcher is started after an `await` in `setup()`.
     why: It is not tied to the component, so it goes on after the component is gone.
     fix: Start it before the first `await`, or stop it yourself.

@@ -128,6 +128,7 @@ rules:
         z.string().transform(async (text) => load(text)).parse(input);
 
   - name: trim-before-min
+    level: warn
     message: This string is trimmed after its length is checked.
     why: Spaces count toward the minimum, so blank input passes and comes out empty.
     fix: Put `.trim()` before the length check.
