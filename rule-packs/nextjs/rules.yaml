@@ -92,6 +92,7 @@ rules:
       - app/_parts/error.tsx: "export default function Failed() { return <p>Something went wrong.</p>; }"
 
   - name: no-next-head-in-app
+    level: warn
     message: "`next/head` does nothing under the app router."
     why: The title and the tags never reach the page.
     fix: Export `metadata` or `generateMetadata`.
