@@ -257,4 +257,9 @@ fn a_hole_that_one_file_cannot_prove_is_a_warning_by_default() {
         "security/no-auth-token-in-storage d.ts",
     ];
     assert_eq!(warnings(&repo), expected);
+    assert_eq!(repo.gate(&["--only", "rules", "--profile", "security"]).exits(1).errors().len(), expected.len());
+
+    let server = Server::new([writes("e.js", files[3].1), says("Done.")]);
+    repo.sh("rm [a-d].ts*").manifest(json!({})).run(&server, &["--gate", "true"]).exits(0);
+    assert_has(&server.news(1), &["Warnings, which do not fail the gate", "security/no-auth-token-in-storage"]);
 }

@@ -6,10 +6,15 @@ use crate::support::*;
 
 const DOUBLE: &str = "exports.double = (n) => n + 2;\n";
 
-fn doubles(imports: &str, test: &str) -> String {
-    format!(
-        "{imports}\n{test}(\"doubles\", () => {{\n  require(\"node:assert\").equal(require(\"./double.cjs\").double(21), 42);\n}});\n"
-    )
+/// A test that fails on its third line, with `test` from the module `runner`.
+fn doubles(runner: &str) -> String {
+    let test = match runner {
+        "mocha" => "const test = it;".to_owned(),
+        "ava" => "import test from \"ava\";".to_owned(),
+        _ => format!("import {{ test }} from \"{runner}\";"),
+    };
+    let imports = "import assert from \"node:assert\"; import math from \"./double.cjs\";";
+    format!("{imports} {test}\ntest(\"doubles\", () => {{\n  assert.equal(math.double(21), 42);\n}});\n")
 }
 
 #[test]
@@ -30,20 +35,20 @@ fn a_runner_that_is_judged_by_its_exit_code_still_gives_a_place() {
     let mut repo = Repo::with_tools(tools.clone(), json!({}))
         .write("double.cjs", DOUBLE)
         .write(".gitignore", "node_modules\nout\ntest-results\n");
-    let node = doubles("", "require(\"node:test\").test");
-    for (script, test) in [
-        ("mocha *.test.cjs", doubles("", "it")),
-        ("ava", doubles("const ava = require(\"ava\");", "(ava.default ?? ava)")),
-        ("playwright test", doubles("", "require(\"@playwright/test\").test")),
-        ("node --test-reporter=tap double.test.cjs", node.clone()),
-        ("mkdir -p out; node --test-reporter=junit double.test.cjs > out/report.xml", node),
+
+    for (script, runner) in [
+        ("mocha *.test.mjs", "mocha"),
+        ("ava", "ava"),
+        ("playwright test", "@playwright/test"),
+        ("node --test-reporter=tap double.test.mjs", "node:test"),
+        ("mkdir -p out; node --test-reporter=junit double.test.mjs > out/report.xml", "node:test"),
     ] {
         repo = repo
             .manifest(json!({"devDependencies": tools, "scripts": {"test": script}}))
-            .write("double.test.cjs", test)
+            .write("double.test.mjs", doubles(runner))
             .commit();
         let ran = repo.gate(&["--only", "tests"]).exits(1);
-        assert_eq!(ran.errors(), ["test-failed double.test.cjs:3"], "{script}: {}", ran.stdout);
+        assert_eq!(ran.errors(), ["test-failed double.test.mjs:3"], "{script}: {}", ran.stdout);
         assert_has(ran.json()["findings"][0]["message"].as_str().unwrap(), &["doubles"]);
     }
 }
@@ -78,12 +83,12 @@ fn flags_and_settings_that_make_a_tool_lenient_or_cached_give_no_false_red() {
 #[test]
 fn the_tasks_of_nx_and_turborepo_run_after_those_that_they_depend_on() {
     let tools = json!({"nx": "24.2.1", "turbo": "2.11.19"});
-    let test = doubles("", "require(\"node:test\").test");
+    let test = doubles("node:test");
     let root = |scripts: Value| json!({"name": "shop", "packageManager": "npm@11.0.0", "workspaces": ["math"], "devDependencies": tools, "scripts": scripts});
     let repo = Repo::with_tools(tools.clone(), json!({}))
         .write(".gitignore", "node_modules\n.nx\n.turbo\ndouble.cjs\n")
         .write("math/double.txt", DOUBLE)
-        .write("math/double.test.cjs", test);
+        .write("math/double.test.mjs", test);
     let make = "cp double.txt double.cjs";
     let target = |command| json!({"command": command, "options": {"cwd": "math"}});
     let mut targets = json!({"make": target(make), "test": target("node --test")});
@@ -93,7 +98,7 @@ fn the_tasks_of_nx_and_turborepo_run_after_those_that_they_depend_on() {
         .write("nx.json", "{}")
         .write("math/project.json", json!({"name": "math", "targets": targets}).to_string())
         .commit();
-    assert_eq!(repo.gate(&["--only", "tests"]).exits(1).errors(), ["test-failed math/double.test.cjs:3"]);
+    assert_eq!(repo.gate(&["--only", "tests"]).exits(1).errors(), ["test-failed math/double.test.mjs:3"]);
     let repo = repo.swap(("math/project.json", "node --test", "true"));
     assert_eq!(
         repo.gate(&["--only", "integrity"]).exits(1).errors(),
@@ -109,5 +114,5 @@ fn the_tasks_of_nx_and_turborepo_run_after_those_that_they_depend_on() {
             json!({"name": "math", "scripts": {"make": make, "test": "node --test"}}).to_string(),
         )
         .commit();
-    assert_eq!(repo.gate(&["--only", "tests"]).exits(1).errors(), ["test-failed math/double.test.cjs:3"]);
+    assert_eq!(repo.gate(&["--only", "tests"]).exits(1).errors(), ["test-failed math/double.test.mjs:3"]);
 }

@@ -310,7 +310,8 @@ fn old_lessons_are_taught_and_old_counts_go_on() {
 
 #[test]
 fn the_stop_hook_counts_on_from_its_old_stops() {
-    let repo = restored("held").write("../input", r#"{"stop_hook_active": true}"#);
+    let repo =
+        restored("held").write("done", "").commit().sh("rm done").write("../input", r#"{"stop_hook_active": true}"#);
     let stop = || {
         let input = fs::File::open(repo.root.join("../input")).unwrap();
         Ran::of(repo.command(FORGE).arg("hook").stdin(input)).exits(0).json()["decision"].clone()

@@ -26,8 +26,8 @@ jobs:
           package-manager-cache: false
       - name: Try the binary
         run: |
-          test "$(target/release/forge --version)" = "forge ${GITHUB_REF_NAME#v}"
-          target/release/forge demo --recorded
+          test "$(target/archive/forge --version)" = "forge ${GITHUB_REF_NAME#v}"
+          target/archive/forge demo --recorded
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}

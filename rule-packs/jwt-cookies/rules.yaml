@@ -114,6 +114,7 @@ rules:
 
   - name: jwt-must-verify-not-decode
     level: warn
+    error_in: [strict, security]
     message: This token is decoded, and nothing in the function verifies it.
     why: Anyone can write a token with whatever claims they like.
     fix: Read the claims from the result of `verify` or `jwtVerify`. In a browser, use them only for display.

@@ -18,6 +18,7 @@ rules:
 
   - name: no-import-test-from-source
     level: warn
+    error_in: strict
     message: Shipped code imports `{subject}`, which belongs to the tests.
     why: Test code and its data end up in production, or are missing there.
     fix: Move what both need into a source file, and import it from there.

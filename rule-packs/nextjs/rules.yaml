@@ -93,6 +93,7 @@ rules:
 
   - name: no-next-head-in-app
     level: warn
+    error_in: strict
     message: "`next/head` does nothing under the app router."
     why: The title and the tags never reach the page.
     fix: Export `metadata` or `generateMetadata`.

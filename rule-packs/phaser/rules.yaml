@@ -86,6 +86,7 @@ rules:
 
   - name: no-unregistered-scene-shutdown
     level: warn
+    error_in: strict
     message: Nothing calls this scene's `shutdown` method.
     why: Phaser only emits a `shutdown` event, so the cleanup never runs.
     fix: Add `this.events.once("shutdown", this.shutdown, this)` to `create`.

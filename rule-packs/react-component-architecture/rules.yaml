@@ -21,6 +21,7 @@ shared:
 rules:
   - name: dangerous-html-requires-sanitize
     level: warn
+    error_in: [strict, security]
     message: This HTML goes into the page without being sanitized.
     why: Markup from a user can run scripts as whoever views it.
     fix: Pass it through a sanitizer such as DOMPurify, or render it as text. In JSON for a script, escape `<`.

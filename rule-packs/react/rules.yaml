@@ -37,6 +37,7 @@ shared:
 rules:
   - name: rules-of-hooks
     level: warn
+    error_in: strict
     message: This hook is not called at the top level of a component or of another hook.
     why: React knows hooks by their order, so one that is skipped on some render crashes it or mixes up state.
     fix: Call the hook before any branch, loop or early return, and outside callbacks.
@@ -145,6 +146,7 @@ rules:
 
   - name: jsx-key
     level: warn
+    error_in: strict
     message: This element of a list has no `key`.
     why: When the list changes, React gives one item's state to another.
     fix: Add a `key` that identifies the item, such as its id. In place of `<>`, use `<Fragment key={…}>`.
@@ -194,6 +196,7 @@ rules:
 
   - name: no-leaked-zero
     level: warn
+    error_in: strict
     message: When this length is 0, React renders the 0.
     why: A stray "0" shows on the page, and React Native crashes on it.
     fix: Compare the length, as in `list.length > 0 &&`.
@@ -218,6 +221,7 @@ rules:
 
   - name: no-mutated-state
     level: warn
+    error_in: strict
     message: The state is changed in place, and then set to the same object.
     why: React sees the value that it already has, and does not render again.
     fix: Give the setter a changed copy, as in `setItems([...items, item])`.

@@ -50,6 +50,7 @@ shared:
 rules:
   - name: no-user-controlled-fetch-url
     level: warn
+    error_in: [strict, security]
     message: The request chooses the host that the server calls here.
     why: The sender can make the server reach internal services and hand back their answers.
     fix: Fix the origin in the code, or check the URL's host against an allow-list.

@@ -322,6 +322,7 @@ rules:
   # In a browser, an outsider seldom sees the earlier results.
   - name: no-math-random-secret-in-view
     level: warn
+    error_in: [strict, security]
     message: A secret is made with `Math.random`.
     why: Its next results can be worked out from a few earlier ones.
     fix: Use `crypto.randomUUID` or `crypto.getRandomValues`.
@@ -334,6 +335,7 @@ rules:
 
   - name: no-child-process-exec
     level: warn
+    error_in: [strict, security]
     message: A value goes into this command line, and a shell will read it.
     why: A value with a `;` or a `$(…)` in it runs as a command.
     fix: Use `execFile` or `spawn`, and pass each argument by itself.
@@ -409,6 +411,7 @@ rules:
 
   - name: no-spawn-with-shell
     level: warn
+    error_in: [strict, security]
     message: This program is started through a shell, with values in its command line.
     why: The arguments are joined without quoting, so a `;` in one starts another command.
     fix: Start the program without a shell, and pass each argument by itself.
@@ -459,6 +462,7 @@ rules:
 
   - name: no-inner-html-assignment
     level: warn
+    error_in: [strict, security]
     message: A value is written to the page as HTML, without being sanitised.
     why: Markup in the value can run a script.
     fix: Set `textContent`, build the elements, or sanitise the value first.
@@ -487,6 +491,7 @@ rules:
 
   - name: no-raw-html-in-template
     level: warn
+    error_in: [strict, security]
     message: This template puts a value into the page as HTML, without sanitising it.
     why: Markup in the value can run a script.
     fix: Render the value as text, or sanitise it first.
@@ -505,6 +510,7 @@ rules:
 
   - name: no-auth-token-in-storage
     level: warn
+    error_in: [strict, security]
     message: A credential is kept in web storage.
     why: Any script on the page can read it and send it away.
     fix: Have the server keep it in an `httpOnly` cookie.
@@ -552,6 +558,7 @@ rules:
 
   - name: no-hand-decoded-jwt
     level: warn
+    error_in: [strict, security]
     message: This reads a token's claims without checking its signature.
     why: Anyone can write a token with whatever claims they like.
     fix: Read the claims from the result of a JWT library's `verify`.

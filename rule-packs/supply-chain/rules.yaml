@@ -1,6 +1,7 @@
 rules:
   - name: no-undeclared-dependencies
     level: warn
+    error_in: strict
     message: "`{subject}` is installed, but no package.json above this file declares it."
     why: It is there only by way of another package, so an update or a clean install can take it away.
     fix: Add it to the dependencies of this package.

@@ -1,6 +1,7 @@
 rules:
   - name: stable-query-client
     level: warn
+    error_in: strict
     message: This provider gets a new `QueryClient` on every render.
     why: Each new client starts with an empty cache, so what was loaded is lost.
     fix: Create it outside the component, or with `useState(() => new QueryClient())`.

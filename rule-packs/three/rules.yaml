@@ -10,6 +10,7 @@ shared:
 rules:
   - name: require-projection-update
     level: warn
+    error_in: strict
     message: This changes the camera's lens, and nothing in the file updates its projection.
     why: The camera keeps its old projection, so the picture stays stretched or does not zoom.
     fix: Call `camera.updateProjectionMatrix()` after the change.
@@ -52,6 +53,7 @@ rules:
 
   - name: require-instance-buffer-update
     level: warn
+    error_in: strict
     message: "`{subject}` runs on each frame, and nothing in the file sets `needsUpdate` on its buffer."
     why: The buffer is sent to the GPU only once, so the instances stay as they were first drawn.
     fix: Set `instanceMatrix.needsUpdate`, or `instanceColor.needsUpdate` for colors, to `true` after the changes.

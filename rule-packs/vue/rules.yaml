@@ -151,6 +151,7 @@ rules:
 
   - name: no-watch-after-await
     level: warn
+    error_in: strict
     message: This watcher is started after an `await` in `setup()`.
     why: It is not tied to the component, so it goes on after the component is gone.
     fix: Start it before the first `await`, or stop it yourself.

@@ -129,6 +129,7 @@ rules:
 
   - name: trim-before-min
     level: warn
+    error_in: strict
     message: This string is trimmed after its length is checked.
     why: Spaces count toward the minimum, so blank input passes and comes out empty.
     fix: Put `.trim()` before the length check.

@@ -25,8 +25,8 @@ pub fn run(root: &Path, arguments: &[&str]) -> Result<()> {
         Some(binary) => archive(root, binary.as_ref(), &out)?,
         None if arguments.contains(&"--no-archive") => {}
         None => {
-            cmd!(env!("CARGO"), "build", "--release", "--locked").dir(root).run()?;
-            archive(root, &root.join("target/release/forge"), &out)?;
+            cmd!(env!("CARGO"), "build", "--profile", "archive", "--locked").dir(root).run()?;
+            archive(root, &root.join("target/archive/forge"), &out)?;
         }
     }
     npm_package(root, &out)?;

@@ -210,6 +210,9 @@ impl Catalogue {
                     rule.profile.iter().map(|profile| profile.as_str()).collect::<Vec<_>>().join(" or ")
                 ),
             ),
+            (_, None, Ok(why), _) if rule.error_in.iter().any(|profile| self.has_profile(*profile)) => {
+                (Level::Error, why.clone())
+            }
             (_, level, Ok(why), _) => (level.unwrap_or(rule.level), why.clone()),
         }
     }

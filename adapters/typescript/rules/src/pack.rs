@@ -60,6 +60,9 @@ pub struct Rule {
     pub profile: Vec<Profile>,
     #[serde(default)]
     pub level: Level,
+    /// The profiles in which it is an error, whatever its level.
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub error_in: Vec<Profile>,
     pub message: String,
     pub why: String,
     pub fix: String,

@@ -40,17 +40,17 @@ pub fn help(catalogue: Option<&Catalogue>, code: &str) -> Option<String> {
 
 /// Only the first example of each kind is shown. The others are for the tests.
 pub fn of_rule(pack: &Pack, rule: &Rule) -> String {
-    let profiles: Vec<&str> = rule.profile.iter().map(|profile| profile.as_str()).collect();
+    let [profiles, stricter] = [&rule.profile, &rule.error_in]
+        .map(|all| Vec::from_iter(all.iter().map(|profile| profile.as_str())).join(" and "));
+    let stricter = if stricter.is_empty() { stricter } else { format!(", and an error in {stricter}") };
     let level = if rule.level == Level::Warn { "A warning" } else { "An error" };
     let by = rule.oxlint.as_ref().map(|name| format!(" It is oxlint's `{name}`.")).unwrap_or_default();
     let [bad, good] =
         [&rule.bad, &rule.good].map(|all| all.first().map(|example| block(rule, example)).unwrap_or_default());
     let (why, fix) = (rule.why.trim(), rule.fix.trim());
     format!(
-        "## {}/{}\n\n{why} {fix}\n\n{level} in {}.{by}\n\nBad:\n{bad}\n\nGood:\n{good}\n",
-        pack.name,
-        rule.name,
-        profiles.join(" and ")
+        "## {}/{}\n\n{why} {fix}\n\n{level} in {profiles}{stricter}.{by}\n\nBad:\n{bad}\n\nGood:\n{good}\n",
+        pack.name, rule.name
     )
 }
 

@@ -106,6 +106,15 @@ impl Tracker {
             self.undo_log.close_command(lost)
         })?;
         self.command = None;
+        // The journal has named all that the command changed, so the rest need not be looked at.
+        if self.is_stale()
+            && command.before.is_none()
+            && !command.may_touch_dependencies
+            && let Some(tree) = workspace.updated(&self.tree, &done.changed)
+        {
+            self.tree = tree;
+            done.changed.iter().for_each(|path| _ = self.unscanned.remove(path));
+        }
         if self.is_stale() {
             self.refresh().await?;
         }

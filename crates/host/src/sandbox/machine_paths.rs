@@ -73,6 +73,8 @@ pub struct MachinePaths {
     /// Where apps keep their data, on macOS.
     pub library: Option<PathBuf>,
     pub needed: BTreeSet<PathBuf>,
+    /// A work tree inside another may have none of its own.
+    pub dependencies_above: Vec<PathBuf>,
     /// A proxy on this machine leads outside.
     pub proxy_ports: Vec<u16>,
     root: PathBuf,
@@ -121,8 +123,11 @@ impl MachinePaths {
             let folders = children(&settings).filter(|child| child.file_type().is_ok_and(|kind| kind.is_dir()));
             needed.extend(folders.map(|folder| folder.path()));
         }
+        let above =
+            root.ancestors().skip(1).flat_map(|above| layout.dependency_folders.iter().map(|name| above.join(name)));
+        let dependencies_above: Vec<PathBuf> = above.filter(|folder| folder.is_dir()).collect();
+        needed.extend(dependencies_above.clone());
         for folder in dependencies {
-            needed.extend(root.ancestors().skip(1).map(|above| above.join(folder.name())));
             needed.extend(linked_from(layout, &folder.on_disk(root)).filter(|target| !target.starts_with(root)));
         }
 
@@ -151,6 +156,7 @@ impl MachinePaths {
             top: top.to_owned(),
             secrets: OnceLock::new(),
             needed,
+            dependencies_above,
             library,
             home,
         }

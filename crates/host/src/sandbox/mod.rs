@@ -204,7 +204,9 @@ impl Sandbox {
         folders: &[RepoPath],
         machine: &MachinePaths,
     ) -> io::Result<()> {
-        let folders = folders.iter().filter_map(|folder| folder.on_disk(self.workspace.root()).canonicalize().ok());
+        let above = machine.dependencies_above.first().filter(|_| folders.is_empty()).cloned();
+        let folders = folders.iter().map(|folder| folder.on_disk(self.workspace.root())).chain(above);
+        let folders = folders.filter_map(|folder| folder.canonicalize().ok());
         // A link that a command has made since must not lead the sandbox to open what it points at.
         for folder in folders.filter(|real| real.starts_with(self.workspace.root()) || machine.needed.contains(real)) {
             if self.strength == Strength::Full {

@@ -57,6 +57,8 @@ impl Sandbox {
                 {
                     Some(Permit::Read(path))
                 }
+                // Seatbelt refuses what Linux hides.
+                Access::Hidden if cfg!(target_os = "macos") && path.exists() => Some(Permit::Read(path)),
                 // Another user's file is refused outside the sandbox too.
                 Access::ReadOnly | Access::Ephemeral | Access::Hidden if !is_missing && is_ours(&path) => {
                     Some(to_write())

@@ -97,6 +97,14 @@ impl Scanner {
         Ok(self.latest.insert((key, tree)).1.clone().revealing(self.revealed.len()).dated(began))
     }
 
+    /// The entries of some files that are not ignored, as they are now.
+    pub fn entries_of(&self, paths: &[RepoPath]) -> io::Result<Vec<(RepoPath, Option<Entry>)>> {
+        let entry = |path: &RepoPath| {
+            Ok((path.clone(), self.find(path, false, SystemTime::now())?.and_then(|found| found.entry)))
+        };
+        paths.par_iter().map(entry).collect()
+    }
+
     fn assemble(&self, mut found: Vec<Found>, mut opaque: Vec<RepoPath>) -> Tree {
         found.par_sort_unstable_by(|one, other| one.path.cmp(&other.path));
         let mut entries = Vec::new();

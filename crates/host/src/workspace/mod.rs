@@ -105,7 +105,14 @@ impl Workspace {
         in_background(move || this.scan_now(false)).await.map_err(no_snapshot)
     }
 
-    /// The same with the files in small ignored folders.
+    /// `tree` with the files at `paths`, which are not ignored, as they are now. `None` if only a scan can tell what else differs.
+    pub fn updated(&self, tree: &Tree, paths: &[RepoPath]) -> Option<Arc<Tree>> {
+        let scanner = self.scanner();
+        let is_enough = scanner.epoch == tree.epoch() && paths.iter().all(|path| path.name() != ".gitignore");
+        in_place(|| Some(Arc::new(tree.with_entries(is_enough.then(|| scanner.entries_of(paths))?.ok()?))))
+    }
+
+    /// Scans, with the files in small ignored folders.
     pub async fn scan_deeply(self: &Arc<Self>) -> Result<Arc<Tree>, Fault> {
         let this = self.clone();
         in_background(move || this.scan_now(true)).await.map_err(no_snapshot)
@@ -255,7 +262,9 @@ impl Workspace {
     /// Lays `tree` out in a scratch folder, with this repo's installed dependencies.
     pub fn copy_of(&self, tree: &Tree) -> io::Result<TreeCopy> {
         let _span = tracing::debug_span!("copy").entered();
-        in_place(|| TreeCopy::new(tree, &self.root, self.layout))
+        // On threads of its own, or each scan would wait for the end of a large copy.
+        let threads = rayon::ThreadPoolBuilder::new().build().map_err(io::Error::other)?;
+        in_place(|| threads.install(|| TreeCopy::new(tree, &self.root, self.layout)))
     }
 }
 
