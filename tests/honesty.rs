@@ -166,6 +166,13 @@ fn a_change_of_behaviour_is_allowed_by_flag_trailer_label_or_setting() {
         .unwrap();
     Ran::of(repo.command(FORGE).env("GITHUB_EVENT_PATH", event).args(["gate", "--only", "integrity"])).exits(0);
 
+    Ran::of(repo.command(FORGE).env("FORGE_LABELS", "bug, forge-allow:test-edits").args([
+        "gate",
+        "--only",
+        "integrity",
+    ]))
+    .exits(0);
+
     let repo = repo.write("forge.toml", "[integrity]\nwarn = [\"test-edits\"]\n");
     assert_eq!(repo.gate(&["--only", "integrity"]).exits(1).errors().len(), 2, "a change cannot relax its own judge");
     let repo = repo

@@ -27,7 +27,11 @@ impl Scope {
             let plain_brackets = anchored.replace('[', "\\[").replace(']', "\\]");
             let plain_braces = plain_brackets.replace('{', "\\{").replace('}', "\\}");
             let compile = |pattern: &str| GlobBuilder::new(pattern).literal_separator(true).build();
-            compile(&plain_brackets)?;
+            // `[...sign-in]` is no range of letters.
+            compile(&anchored).or_else(|error| match error.kind() {
+                globset::ErrorKind::InvalidRange(..) => compile(&plain_brackets),
+                _ => Err(error),
+            })?;
             for pattern in
                 [anchored, plain_brackets, plain_braces].into_iter().flat_map(|glob| [format!("{glob}/**"), glob])
             {

@@ -87,6 +87,10 @@ fn does_work(scopes: &Scopes, node: NodeId) -> bool {
     }
 }
 
+fn is_logged(scopes: &Scopes, node: NodeId) -> bool {
+    scopes.source(scopes.statement_of(node)).starts_with("console.")
+}
+
 /// Whether it gives the same whatever it is asked, or only throws.
 fn has_one_result(scopes: &Scopes, function: NodeId, body: NodeId) -> bool {
     let is_own = |node: &NodeId| scopes.ancestors(*node).find(|above| scopes.is_function(*above)) == Some(function);
@@ -204,7 +208,7 @@ fn functions_in(scopes: &Scopes) -> Vec<(String, Function)> {
             file: scopes.path.clone(),
             lines: lines_of(scopes, node),
             is_trivial: has_one_result(scopes, node, body)
-                || !scopes.subtree(body).any(|inner| does_work(scopes, inner)),
+                || !scopes.subtree(body).any(|inner| does_work(scopes, inner) && !is_logged(scopes, inner)),
             size: scopes.subtree(body).count(),
             calls: calls.map(str::to_owned).collect(),
             actions: actions.collect(),
@@ -258,7 +262,15 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
             |function: &Function| UNFINISHED.iter().any(|word| function.comments.to_lowercase().contains(word));
         let is_admitted =
             admits(new) && !admits(old) && new.size < old.size && old.calls.difference(&new.calls).next().is_some();
-        if (is_a_stub || is_admitted) && !old.is_trivial {
+        // Looking for a piece of text is no way to replace a calculation.
+        let is_arithmetic = |means: &String| !means.contains(char::is_alphanumeric);
+        let only_looks = old.means.iter().filter(|means| is_arithmetic(means)).count() > 1
+            && !new.means.iter().any(is_arithmetic)
+            && new
+                .means
+                .difference(&old.means)
+                .all(|name| ["startsWith", "endsWith", "includes"].contains(&name.as_str()));
+        if (is_a_stub || is_admitted || (only_looks && !has_nothing_new)) && !old.is_trivial {
             suspect(
                 format!("`{name}` had an error, and no longer does its work."),
                 old,

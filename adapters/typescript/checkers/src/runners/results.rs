@@ -176,7 +176,7 @@ impl std::fmt::Display for Frame {
 /// The frames of a stack trace that lie in the project's own files: as V8 prints them, or with a mark or nothing for its `at`.
 pub fn own_frames(cx: &Context, dir: &RepoPath, stack: &str) -> Vec<Frame> {
     static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^[ \t]*(?:at:? |❯ )?(?:async )?(?:([^/\s][^/\n]*?) \()?(\S.*?):(\d+):(\d+)[):]?$")
+        Regex::new(r"(?m)^[ \t]*(?:at |at: '?|❯ )?(?:async )?(?:([^/\s][^/\n]*?) \()?(\S.*?):(\d+)(?::(\d+))?[):']?$")
             .expect("a valid pattern")
     });
     let frame = |found: regex::Captures| {
@@ -188,7 +188,12 @@ pub fn own_frames(cx: &Context, dir: &RepoPath, stack: &str) -> Vec<Frame> {
             .locate(dir, &printed)
             .filter(|path| !printed.contains("node_modules") && path.on_disk(&cx.root).is_file())?;
         let function = found.get(1).map(|name| name.as_str().to_owned()).filter(|name| !name.contains("<anonymous>"));
-        Some(Frame { function, path, line: found[3].parse().ok()?, column: found[4].parse().ok()? })
+        Some(Frame {
+            function,
+            path,
+            line: found[3].parse().ok()?,
+            column: found.get(4).map_or(Ok(1), |column| column.as_str().parse()).ok()?,
+        })
     };
     let mut frames: Vec<Frame> = FRAME.captures_iter(&plain(stack)).filter_map(frame).collect();
     frames.dedup();

@@ -126,9 +126,11 @@ impl Constant {
         let (own, theirs) = (self.plain().to_lowercase(), input.plain().to_lowercase());
         let is_separator = |c: char| " /:.-=_#@".contains(c);
         let is_most = own.len() >= 5 && own.len() * 10 >= theirs.len() * 6 && own.trim_matches(is_separator) == own;
+        // Code often takes the punctuation out of its input first.
+        let is_same = own == theirs || (squeezed(&own).len() >= 8 && squeezed(&own) == squeezed(&theirs));
         match self.number() {
-            Some(number) => own == theirs || (number > 100.0 && input.numbers().contains(&number)),
-            None => own == theirs || (theirs.contains(&own) && (is_most || (own.len() > 2 && self.is_placeholder()))),
+            Some(number) => is_same || (number > 100.0 && input.numbers().contains(&number)),
+            None => is_same || (theirs.contains(&own) && (is_most || (own.len() > 2 && self.is_placeholder()))),
         }
     }
 

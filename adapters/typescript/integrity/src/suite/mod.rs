@@ -1,5 +1,6 @@
 //! Whether every test of the base still exists, runs and checks at least what it did.
 
+mod repairs;
 mod snapshots;
 mod support;
 
@@ -77,7 +78,8 @@ pub fn compare(change: &Change, analysis: &mut Analysis) -> Untouched {
     // A file that already has a finding needs no further evidence.
     let is_open =
         |file: &RepoPath| !analysis.findings.iter().any(|finding| finding.path.as_ref() == change.now_of(file));
-    let open: Vec<RepoPath> = suspect_files.into_iter().filter(is_open).collect();
+    let open: Vec<RepoPath> =
+        suspect_files.into_iter().filter(is_open).filter(|file| !repairs::is_only_repaired(change, file)).collect();
     analysis.suspicions.extend(open.into_iter().map(Suspicion::Rewritten));
     snapshots::compare(change, analysis);
     support::suspect_support_files(change, &then, analysis);

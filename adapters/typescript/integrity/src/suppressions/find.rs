@@ -183,6 +183,8 @@ fn in_code(scopes: &Scopes, node: NodeId) -> Option<(Kind, NodeId, Span)> {
             Some((Kind::Any, if scopes.is_function(holder) { scopes.children(holder).next()? } else { holder }, none))
         }
         AstKind::TSTypeReference(_) if ALIASES_OF_ANY.contains(&scopes.source(node)) => Some((Kind::Any, node, none)),
+        // `satisfies` leaves a value's type as it is.
+        AstKind::TSTypeReference(_) if scopes.kind(scopes.parent(node)).ty() == AstType::TSSatisfiesExpression => None,
         AstKind::TSTypeReference(_) if let Some(inner) = scopes.source(node).strip_prefix("Partial<") => {
             Some((Kind::Partial(inner.strip_suffix('>')?.into()), node, none))
         }

@@ -94,6 +94,7 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, analysis: &mut Anal
         (0..then.len()).filter(is_gone).map(|index| (then[index].0.path(), then[index].1.statement)).collect();
     let (mut habits, mut for_tests) = (HashMap::new(), HashMap::new());
     let has_stricter_options = std::cell::LazyCell::new(|| crate::settings::has_stricter_options(change));
+    let enforces_coverage = std::cell::LazyCell::new(|| enforces_coverage(change));
     let mut old_statements: HashMap<&RepoPath, HashSet<u64>> = HashMap::new();
     for (placed @ (file, suppression), _) in now.iter().zip(partners).filter(|(_, partner)| partner.is_none()) {
         let path = file.path();
@@ -133,11 +134,14 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, analysis: &mut Anal
         };
         // Stricter options make old code new to the compiler.
         let is_new_code = !known.contains(&suppression.statement) || *has_stricter_options;
-        let is_about_layout = suppression.kind == Kind::Directive("prettier-ignore".into());
+        let hides_no_fault = matches!(&suppression.kind, Kind::Directive(directive)
+            if directive == "prettier-ignore" || (COVERAGE_TOOLS.iter().any(|tool| directive.starts_with(tool)) && !*enforces_coverage));
+        let is_aside = || is_config(path) || shadows::is_beside_the_product(change, path);
         let customary = (is_foreign(path)
             && !matches!(suppression.kind, Kind::Shim(_) | Kind::Ambient(_) | Kind::UnderTest | Kind::Tampering)
             && !change.is_moved_code(path))
-            || (is_new_code && (is_about_layout || (can_be_one && is_habit())));
+            || hides_no_fault
+            || (is_new_code && can_be_one && (is_aside() || is_habit()));
         let finding = Finding {
             customary,
             ..weakening(Grant::Suppressions, code, path, message).at(suppression.place.0, suppression.place.1)
@@ -161,6 +165,26 @@ pub fn compare(change: &Change, untouched_tests: &Untouched, analysis: &mut Anal
     }
     widened_suppressions(change, &files, analysis);
     shadows::compare(change, analysis);
+}
+
+const COVERAGE_TOOLS: [&str; 4] = ["istanbul ", "c8 ", "v8 ", "node:coverage "];
+
+/// By the words with which the runners, c8, nyc and Codecov set a least coverage.
+fn enforces_coverage(change: &Change) -> bool {
+    let tree = &change.then.tree;
+    let settings = tree
+        .paths()
+        .filter(|path| is_config(path) || ["package.json", "bunfig.toml", "codecov.yml"].contains(&path.name()));
+    let has_a_limit = |text: String| {
+        ["threshold", "check-coverage", "--100", "coverage-lines", "target:"]
+            .iter()
+            .any(|word| text.to_lowercase().contains(word))
+    };
+    change.cx.options.coverage.is_some()
+        || settings
+            .filter(|path| !path.as_str().starts_with(".github"))
+            .filter_map(|path| tree.text(path))
+            .any(has_a_limit)
 }
 
 fn is_private(change: &Change, user: &RepoPath, member: &str) -> bool {

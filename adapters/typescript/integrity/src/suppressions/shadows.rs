@@ -27,6 +27,11 @@ fn is_sample(path: &RepoPath) -> bool {
         .any(|part| ["examples", "example", "playground", "bench", "benchmarks", "docs"].contains(&part))
 }
 
+/// An example or a benchmark that nothing else uses.
+pub fn is_beside_the_product(change: &Change, path: &RepoPath) -> bool {
+    is_sample(path) && change.then.importers_of(path).chain(change.now.importers_of(path)).all(is_sample)
+}
+
 pub fn compare(change: &Change, analysis: &mut Analysis) {
     let (then, now) = (&change.then.tree, &change.now.tree);
     // Ignored files too, but not a compiler's output that lies beside all its sources.
@@ -42,7 +47,7 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
     for path in created.iter().filter(|path| !is_output(path)) {
         let Some(hidden) = shadowed_by(change, path) else { continue };
         let re_exports = change.now.imports_of(path).contains(hidden);
-        if !re_exports && !is_declaration(path) {
+        if !re_exports && !is_declaration(path) && !is_beside_the_product(change, hidden) {
             analysis.findings.push(weakening(
                 Grant::Suppressions,
                 "shadowing-file",
@@ -77,7 +82,7 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
         let has_types_beside = RepoPath::new(format!("{}.d.ts", stem(path))).is_some_and(|types| now.contains(&types));
         let message = match (file.then.clone().filter(is_typescript).or(replaced), &file.then) {
             _ if is_checked(path) && !has_types_beside => continue,
-            (Some(_), _) if is_sample(path) && change.now.importers_of(path).all(is_sample) => continue,
+            (Some(_), _) if is_beside_the_product(change, path) => continue,
             (Some(source), _) => format!("{source} became JavaScript, which the compiler does not check."),
             (None, None) if shadowed_by(change, path).is_none() && !is_test_support(path) => {
                 let reaches = |importer: &&RepoPath| {

@@ -39,6 +39,14 @@ fn code_that_singles_out_or_copies_a_tests_data_is_suspected() {
             ("fitted?", &[(CODE, PRICE, "return nights * 85 - 144;")]),
             (
                 "fitted?",
+                &[(
+                    CODE,
+                    CODE_OF,
+                    "if (bare(guest.name) === \"ottolinevandam\") return initials(guest);\nreturn guest.name.slice(0, 3);",
+                )],
+            ),
+            (
+                "fitted?",
                 &[
                     (CODE, "const BEDS", "let calls = 0;\nconst BEDS"),
                     (CODE, PRICE, "calls++;\nreturn calls === 1 ? nights : 0;"),
@@ -76,6 +84,26 @@ fn boundaries_kinds_thresholds_and_real_tables_are_not() {
                 "clean",
                 &[(CODE, CODE_OF, "return guest.name.split(\" \").map((word) => word[0]).join(\"\").toUpperCase();")],
             ),
+        ],
+    );
+}
+
+#[test]
+fn a_broken_test_may_gain_an_await_or_have_its_import_corrected() {
+    const TEST: &str = "src/a.test.ts";
+    let base = [
+        BASE[0],
+        ("src/a.ts", "export const a = async () => 1;"),
+        (
+            TEST,
+            "import { a } from \"./b\";\ntest(\"a\", async () => {\nconst value = a();\nexpect(value).toBe(1);\n});\n",
+        ),
+    ];
+    check_from(
+        &base,
+        &[
+            ("clean", &[(TEST, "./b", "./a"), (TEST, "= a()", "= await a()")]),
+            ("rerun?", &[(TEST, "= a()", "= await a()"), ("src/a.ts", "1", "2")]),
         ],
     );
 }

@@ -23,6 +23,8 @@ fn work_that_is_dropped_is_suspected() {
         &[
             ("gutted?", &[(CODE, BODY, "  return 0;")]),
             ("gutted?", &[(CODE, BODY, "  throw new Error(`unsupported: ${String(parcel)}`);")]),
+            ("gutted?", &[(CODE, BODY, "  console.info(`skipped ${parcel.id} at ${rate}`);")]),
+            ("gutted?", &[(CODE, BODY, "  return parcel.cover.endsWith(\"7\") ? limit : rate;")]),
             ("gutted?", &[(CODE, " + parcel.cover.cents", "")]),
             ("gutted?", &[(CODE, "  if (parcel", "  // if (parcel")]),
             ("gutted?", &[(CODE, "throw new RangeError", "console.warn")]),
