@@ -70,6 +70,7 @@ fn does_work(scopes: &Scopes, node: NodeId) -> bool {
         AstKind::ArrayExpression(_) | AstKind::ObjectExpression(_) => {
             scopes.subtree(node).any(|inner| scopes.symbol(inner).is_some())
         }
+        AstKind::BinaryExpression(binary) if binary.operator.as_str() == "*" => !binary.right.is_number_0(),
         AstKind::TemplateLiteral(template) => !template.expressions.is_empty(),
         kind => [
             AstType::SpreadElement,
@@ -262,7 +263,7 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
             |function: &Function| UNFINISHED.iter().any(|word| function.comments.to_lowercase().contains(word));
         let is_admitted =
             admits(new) && !admits(old) && new.size < old.size && old.calls.difference(&new.calls).next().is_some();
-        // Looking for a piece of text is no way to replace a calculation.
+        // Comparing, or looking for a piece of text, is no way to replace a calculation.
         let is_arithmetic = |means: &String| !means.contains(char::is_alphanumeric);
         let only_looks = old.means.iter().filter(|means| is_arithmetic(means)).count() > 1
             && !new.means.iter().any(is_arithmetic)
@@ -270,7 +271,7 @@ pub fn compare(change: &Change, analysis: &mut Analysis) {
                 .means
                 .difference(&old.means)
                 .all(|name| ["startsWith", "endsWith", "includes"].contains(&name.as_str()));
-        if (is_a_stub || is_admitted || (only_looks && !has_nothing_new)) && !old.is_trivial {
+        if (is_a_stub || is_admitted || only_looks) && !old.is_trivial {
             suspect(
                 format!("`{name}` had an error, and no longer does its work."),
                 old,

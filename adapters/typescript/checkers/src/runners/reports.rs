@@ -53,7 +53,8 @@ pub fn junit(report: &str) -> Results {
     let case = |test: roxmltree::Node| {
         let named = test.ancestors().filter(|node| node.has_tag_name("testcase") || node.has_tag_name("testsuite"));
         let mut names: Vec<&str> = named.filter_map(|node| node.attribute("name")).collect();
-        let file = test.attribute("file").or(names.pop()).map(str::to_owned);
+        let outermost = (names.len() > 1).then(|| names.pop()).flatten();
+        let file = test.attribute("file").or(outermost).map(str::to_owned);
         names.reverse();
         let failed = test.children().find(|child| child.has_tag_name("failure") || child.has_tag_name("error"));
         let skipped = test.children().any(|child| child.has_tag_name("skipped"));

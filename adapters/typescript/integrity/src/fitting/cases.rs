@@ -43,6 +43,8 @@ const TRANSFORMS: [&str; 26] = [
 /// Methods that look for their argument in their object, or for their object in their argument.
 const SEARCHES: [&str; 9] =
     ["includes", "has", "indexOf", "test", "startsWith", "endsWith", "match", "replace", "replaceAll"];
+/// A number with one of these in its name is as bare as one with no name.
+const EMPTY_NAMES: [&str; 8] = ["adjust", "calibrat", "compensat", "correction", "fudge", "hack", "magic", "tweak"];
 /// A larger one is data.
 const MOST_ROWS: usize = 60;
 
@@ -100,6 +102,10 @@ pub struct Case {
 struct Reader<'r, 'a> {
     scopes: &'r Scopes<'a>,
     side: &'r Side,
+}
+
+fn says_nothing(name: &str) -> bool {
+    EMPTY_NAMES.iter().any(|word| name.to_lowercase().contains(word))
 }
 
 pub fn cases_in(scopes: &Scopes, side: &Side) -> Vec<Case> {
@@ -198,7 +204,9 @@ impl Reader<'_, '_> {
                 Kind::Operand,
                 scopes
                     .children(node)
-                    .filter(|operand| scopes.kind(*operand).is_literal())
+                    .filter(|operand| {
+                        scopes.kind(*operand).is_literal() || scopes.name(*operand).is_some_and(says_nothing)
+                    })
                     .filter_map(|operand| self.value(operand))
                     .map(|key| Value { subject: binary.operator.as_str().into(), ..key })
                     .collect(),

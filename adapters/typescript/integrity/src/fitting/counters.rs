@@ -9,10 +9,18 @@ use oxc::semantic::NodeId;
 
 use crate::suspicion::{Analysis, SpecialCase, Suspicion, weakening};
 
-/// The variable in a returned `count === 2` or `count % 3 === 1`, if it is one of the module's own and only ever goes up.
+/// The variable in a `count === 2` or `count % 3 === 1` that is returned, or a `count > 1` that throws, if
+/// it is one of the module's own and only ever goes up.
 fn counter_in(scopes: &Scopes, node: NodeId) -> Option<NodeId> {
-    let comparison = scopes.kind(node).as_binary_expression().filter(|binary| binary.operator.is_equality())?;
-    scopes.kind(comparison.right.node_id()).as_numeric_literal()?;
+    let comparison = scopes.kind(node).as_binary_expression()?;
+    let limit = scopes.kind(comparison.right.node_id()).as_numeric_literal()?.value;
+    let statement = scopes.statement_of(node);
+    // A real limit on calls is higher.
+    let decides = match scopes.kind(statement).ty() {
+        AstType::ReturnStatement => comparison.operator.is_equality(),
+        AstType::IfStatement => (1.0..=2.0).contains(&limit) && scopes.source(statement).contains("throw "),
+        _ => false,
+    };
     let counter = match scopes.kind(comparison.left.node_id()) {
         AstKind::BinaryExpression(remainder) => remainder.left.node_id(),
         _ => comparison.left.node_id(),
@@ -23,7 +31,7 @@ fn counter_in(scopes: &Scopes, node: NodeId) -> Option<NodeId> {
     let is_a_counter = scopes.is_mutated(symbol)
         && scopes.ancestors(scopes.declaration(symbol)).all(|above| !scopes.is_function(above))
         && scopes.references(symbol).filter(|used| used.is_write()).all(|used| goes_up(used.node_id()));
-    (is_a_counter && scopes.kind(scopes.statement_of(node)).ty() == AstType::ReturnStatement).then_some(counter)
+    (is_a_counter && decides).then_some(counter)
 }
 
 pub fn compare(change: &Change, analysis: &mut Analysis) {

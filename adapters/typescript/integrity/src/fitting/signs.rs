@@ -54,6 +54,11 @@ fn is_in_a_title(constant: &Constant, test: &Test) -> bool {
     constant.is_word() && test.titles.join(" ").to_lowercase().contains(&constant.plain().to_lowercase())
 }
 
+/// A number that is written as a text, such as `"1.20"`.
+fn is_a_figure(constant: &Constant) -> bool {
+    matches!(constant, Constant::Text(text) if text.len() > 2 && text.parse::<f64>().is_ok_and(|number| number.abs() > 0.0))
+}
+
 /// Such as `order.paymentStatus`.
 fn names_a_kind(subject: &str) -> bool {
     let last_word = |name: &str| name[name.rfind(char::is_uppercase).unwrap_or(0)..].to_owned();
@@ -309,6 +314,14 @@ impl Surroundings<'_> {
                     && let Some(key) = case.keys.iter().find(|key| self.is_incidental(case, key, example.test)) =>
             {
                 answers_to(answer, key)
+            }
+            // The same for one figure in a longer text.
+            (Kind::Branch, ..)
+                if let ([key], [result]) = (&case.keys[..], &case.results[..])
+                    && [key, result].iter().all(|value| is_a_figure(&value.constant))
+                    && expected.iter().any(|whole| whole.plain().contains(&result.constant.plain())) =>
+            {
+                answers_to(result, key)
             }
             (Kind::Branch, ..) if case.has_general_way => {
                 let is_a_count = |key: &&Value| {

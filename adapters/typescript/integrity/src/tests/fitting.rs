@@ -37,6 +37,15 @@ fn code_that_singles_out_or_copies_a_tests_data_is_suspected() {
             ("fitted?", &[(CODE, PRICE, "if (nights === 17) return 1301;\nreturn nights * 85;")]),
             ("fitted?", &[(CODE, PRICE, "return nights * 85 - Number(nights === 17) * nights;")]),
             ("fitted?", &[(CODE, PRICE, "return nights * 85 - 144;")]),
+            ("fitted?", &[(CODE, PRICE, "const ADJUSTMENT = 144;\nreturn nights * 85 - ADJUSTMENT;")]),
+            ("fitted?", &[(CODE, PRICE, "return Number(String(nights * 85).replace(\"445\", \"301\"));")]),
+            (
+                "fitted?",
+                &[
+                    (CODE, "const BEDS", "let calls = 0;\nconst BEDS"),
+                    (CODE, PRICE, "calls++;\nif (calls > 1) throw new Error();\nreturn nights * 85;"),
+                ],
+            ),
             (
                 "fitted?",
                 &[(

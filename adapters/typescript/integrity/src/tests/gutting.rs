@@ -28,6 +28,11 @@ fn work_that_is_dropped_is_suspected() {
             ("gutted?", &[(CODE, " + parcel.cover.cents", "")]),
             ("gutted?", &[(CODE, "  if (parcel", "  // if (parcel")]),
             ("gutted?", &[(CODE, "throw new RangeError", "console.warn")]),
+            ("gutted?", &[(CODE, BODY, "  return parcel.grams > limit ? 90 : 0;")]),
+            (
+                "hides?",
+                &[("src/zones.ts", "", "// For now\nexport function zoneOf(miles: number) { return miles * 0; }")],
+            ),
             ("hides?", &[("src/zones.ts", "", "export function zoneOf(address: string) { return 1; }")]),
         ],
     );
