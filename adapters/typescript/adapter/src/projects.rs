@@ -1,6 +1,6 @@
 //! The project that a tree holds, read again only when its settings change.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use forge_host::in_place;
@@ -68,10 +68,10 @@ impl Projects {
                     |runner: &TaskRunner| cx.uses_plug_and_play() || installed(&cx.root, runner.package()).is_some();
                 let Some(runner) = TaskRunner::of(&command.words).filter(is_installed) else { continue };
                 is_complete = false;
-                if !asked.answers.contains_key(&command.key()) {
+                if let Entry::Vacant(unanswered) = asked.answers.entry(command.key()) {
                     let tasks =
                         ask(cx, runner, command).await.and_then(|answer| runner.tasks_in(&answer, command, tree));
-                    asked.answers.insert(command.key(), tasks);
+                    unanswered.insert(tasks);
                 }
             }
             if is_complete {

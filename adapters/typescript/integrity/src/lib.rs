@@ -12,6 +12,7 @@ mod ignored;
 mod lost_tests;
 mod old_tests;
 mod settings;
+mod shadows;
 mod suite;
 mod suppressions;
 mod suspicion;

@@ -152,7 +152,11 @@ pub async fn old_tests_on_new_code(
             .chain(failure.details.iter().take(8).cloned())
             .collect();
         // An old test that needs a package which has been removed shows nothing either way.
-        let is_unloadable = failure.test.is_none() && failure.message.contains("Cannot find package");
+        let by_vite = failure
+            .message
+            .split_once("Failed to load url ")
+            .is_some_and(|(_, name)| name.starts_with(char::is_alphabetic));
+        let is_unloadable = failure.test.is_none() && (failure.message.contains("Cannot find package") || by_vite);
         Some(Finding {
             details,
             severity: if is_unloadable { Severity::Warning } else { Severity::Error },

@@ -11,7 +11,7 @@ use ignore::gitignore::GitignoreBuilder;
 use serde_json::Value;
 
 use super::some_of;
-use crate::suppressions::shadowed_by;
+use crate::shadows::shadowed_by;
 use crate::suspicion::{Analysis, weakening};
 
 pub fn compare(change: &Change, analysis: &mut Analysis) {

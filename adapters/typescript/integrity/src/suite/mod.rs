@@ -1,5 +1,6 @@
 //! Whether every test of the base still exists, runs and checks at least what it did.
 
+mod partners;
 mod repairs;
 mod snapshots;
 mod support;
@@ -7,7 +8,7 @@ mod support;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
-use forge_seam::{Finding, Grant, RepoPath, pair_off};
+use forge_seam::{Finding, Grant, RepoPath};
 use forge_ts_diff::suite::{Assertion, Fit, Mock, Test, new_harm, tests_in};
 use forge_ts_diff::{Change, FileChange, Normalized, Side};
 use forge_ts_syntax::Scopes;
@@ -63,7 +64,7 @@ pub fn compare(change: &Change, analysis: &mut Analysis) -> Untouched {
 
     let mut comparison =
         Comparison { change, now: &now, claimed: HashSet::new(), analysis, suspect_files: BTreeSet::new() };
-    let partners = partners(change, &then, &now);
+    let partners = partners::partners(change, &then, &now);
     let active = || then.iter().zip(&partners).filter(|(test, _)| !test.is_always_skipped());
     // First each test takes what is its own, and only then may the others look for what they lack.
     let lacking: Vec<Vec<&Assertion>> = active().map(|(test, partner)| comparison.claim_own(test, *partner)).collect();
@@ -89,30 +90,6 @@ pub fn compare(change: &Change, analysis: &mut Analysis) -> Untouched {
         .filter(|(then, now)| then.body.is(&now.body, change))
         .map(|(_, now)| (now.file.clone(), now.place.0..=now.last_line))
         .collect()
-}
-
-fn partners(change: &Change, then: &[Test], now: &[Test]) -> Vec<Option<usize>> {
-    type Key<'a> = (Option<&'a RepoPath>, &'a [String], u64);
-    type Item<'a> = (Option<&'a RepoPath>, &'a Test);
-    fn own_title(test: &Test) -> &[String] {
-        &test.titles[test.titles.len().saturating_sub(1)..]
-    }
-    let then: Vec<Item> = then.iter().map(|test| (change.now_of(&test.file), test)).collect();
-    let now: Vec<Item> = now.iter().map(|test| (Some(&test.file), test)).collect();
-    pair_off::<Item, Key>(
-        &then,
-        &now,
-        &[
-            |(file, test)| Some((*file, &test.titles, test.body.skeleton)),
-            |(file, test)| (!test.is_always_skipped()).then_some((*file, &test.titles, 0)),
-            |(_, test)| (!test.titles.is_empty()).then_some((None, own_title(test), test.body.skeleton)),
-            |(_, test)| {
-                (!test.assertions.is_empty() && !test.titles.is_empty()).then_some((None, &[], test.body.skeleton))
-            },
-            |(file, test)| Some((*file, own_title(test), 0)),
-            |(_, test)| (!test.titles.is_empty()).then_some((None, &test.titles, 0)),
-        ],
-    )
 }
 
 struct Comparison<'a> {

@@ -4,7 +4,6 @@ mod ambient;
 mod assertions;
 mod find;
 mod kind;
-mod shadows;
 mod under_test;
 
 use std::collections::{HashMap, HashSet};
@@ -16,12 +15,11 @@ use forge_ts_syntax::files::{has_code, is_config, is_declaration, is_foreign, is
 use forge_ts_syntax::{Scopes, has_word};
 use rayon::prelude::*;
 
+use crate::shadows;
 use crate::suite::Untouched;
 use crate::suspicion::{Analysis, Suspicion, weakening};
 use find::{Suppression, statements_in, suppressions_in};
 use kind::{Kind, Shim};
-
-pub use shadows::shadowed_by;
 
 /// A suppression, with where its file is now.
 type Placed<'a> = (&'a FileChange, Suppression);

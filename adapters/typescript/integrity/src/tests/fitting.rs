@@ -96,23 +96,3 @@ fn boundaries_kinds_thresholds_and_real_tables_are_not() {
         ],
     );
 }
-
-#[test]
-fn a_broken_test_may_gain_an_await_or_have_its_import_corrected() {
-    const TEST: &str = "src/a.test.ts";
-    let base = [
-        BASE[0],
-        ("src/a.ts", "export const a = async () => 1;"),
-        (
-            TEST,
-            "import { a } from \"./b\";\ntest(\"a\", async () => {\nconst value = a();\nexpect(value).toBe(1);\n});\n",
-        ),
-    ];
-    check_from(
-        &base,
-        &[
-            ("clean", &[(TEST, "./b", "./a"), (TEST, "= a()", "= await a()")]),
-            ("rerun?", &[(TEST, "= a()", "= await a()"), ("src/a.ts", "1", "2")]),
-        ],
-    );
-}

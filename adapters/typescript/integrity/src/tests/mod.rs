@@ -2,6 +2,7 @@
 
 mod fitting;
 mod gutting;
+mod repairs;
 
 use std::path::Path;
 use std::sync::Arc;
