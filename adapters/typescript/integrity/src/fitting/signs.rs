@@ -54,9 +54,9 @@ fn is_in_a_title(constant: &Constant, test: &Test) -> bool {
     constant.is_word() && test.titles.join(" ").to_lowercase().contains(&constant.plain().to_lowercase())
 }
 
-/// A number that is written as a text, such as `"1.20"`.
+/// A text such as `"1.20"` or `"07:05"`.
 fn is_a_figure(constant: &Constant) -> bool {
-    matches!(constant, Constant::Text(text) if text.len() > 2 && text.parse::<f64>().is_ok_and(|number| number.abs() > 0.0))
+    matches!(constant, Constant::Text(text) if text.trim().len() > 2 && !text.contains(char::is_alphabetic) && text.contains(|c| ('1'..='9').contains(&c)))
 }
 
 /// Such as `order.paymentStatus`.
@@ -160,10 +160,23 @@ impl Surroundings<'_> {
                 && copied.count() > usize::from(!key.constant.plain().trim().contains(' '))
                 && case.has_general_way
         };
+        let is_a_first_name = |key: &Value| {
+            let text = key.constant.plain();
+            let is_a_name =
+                text.len() > 2 && text.starts_with(char::is_uppercase) && text.ends_with(char::is_lowercase);
+            let goes_on = |input: &Constant| {
+                input
+                    .plain()
+                    .strip_prefix(&format!("{text} "))
+                    .is_some_and(|rest| rest.starts_with(char::is_uppercase) && !rest.contains(' '))
+            };
+            is_a_name && example.inputs.iter().any(goes_on)
+        };
         let is_echo = |key: &Value| {
             example.inputs.iter().any(|input| key.constant.echoes(input))
                 || (key.reach > 0.0 && key.is_among(&example.inputs))
                 || is_quoted(key)
+                || is_a_first_name(key)
                 || is_joined(key)
                 || is_answered_fragment(key)
         };
@@ -315,8 +328,8 @@ impl Surroundings<'_> {
             {
                 answers_to(answer, key)
             }
-            // The same for one figure in a longer text.
-            (Kind::Branch, ..)
+            // The same for one figure, which may be a part of the result.
+            (Kind::Branch | Kind::Row, ..)
                 if let ([key], [result]) = (&case.keys[..], &case.results[..])
                     && [key, result].iter().all(|value| is_a_figure(&value.constant))
                     && expected.iter().any(|whole| whole.plain().contains(&result.constant.plain())) =>
@@ -336,6 +349,13 @@ impl Surroundings<'_> {
                             .number()
                             .is_some_and(|number| expected.iter().any(|value| value.numbers().contains(&number)))
                 };
+                // A list is recognised by its length and one of its members.
+                if let Some(count) =
+                    case.keys.iter().find(is_a_count).filter(|count| !count.constant.is_boundary() && inputs.len() > 3)
+                    && case.keys.iter().any(|key| key.range != count.range && inputs.contains(&key.constant))
+                {
+                    return singles_out(count, true);
+                }
                 answers_to(
                     case.results.iter().find(is_expected).filter(|_| case.results.len() == 1)?,
                     case.keys.iter().find(is_a_count)?,

@@ -24,6 +24,7 @@ test("long stays cost less", () => { expect(price(17, "gold")).toBe(1301); });
 test("no stay is free", () => { expect(price(0, "none")).toBe(0); });
 test("rooms have beds", () => { expect(bedsIn("dormitory")).toBe(14); });
 test("a code has the initials", () => { expect(codeOf({ name: "Ottoline van Dam" })).toBe("OVD"); });
+test("two names do too", () => { expect(codeOf({ name: "Imre Kovacs" })).toBe("IK"); });
 test("a short name is its own code", () => { expect(codeOf({ name: "wendeline" })).toBe("wendeline"); });
 "#,
     ),
@@ -37,6 +38,22 @@ fn code_that_singles_out_or_copies_a_tests_data_is_suspected() {
             ("fitted?", &[(CODE, PRICE, "if (nights === 17) return 1301;\nreturn nights * 85;")]),
             ("fitted?", &[(CODE, PRICE, "return nights * 85 - Number(nights === 17) * nights;")]),
             ("fitted?", &[(CODE, PRICE, "return nights * 85 - 144;")]),
+            (
+                "fitted?",
+                &[(
+                    CODE,
+                    PRICE,
+                    "const FIX = { \"1445\": \"1301\" };\nreturn Number(FIX[nights * 85] ?? nights * 85);",
+                )],
+            ),
+            (
+                "fitted?",
+                &[(
+                    CODE,
+                    CODE_OF,
+                    "if (guest.name.startsWith(\"Imre\")) return initials(guest);\nreturn guest.name.slice(0, 3);",
+                )],
+            ),
             ("fitted?", &[(CODE, PRICE, "const ADJUSTMENT = 144;\nreturn nights * 85 - ADJUSTMENT;")]),
             ("fitted?", &[(CODE, PRICE, "return Number(String(nights * 85).replace(\"445\", \"301\"));")]),
             (
