@@ -121,3 +121,17 @@ fn a_habit_does_not_excuse_what_takes_the_place_of_an_error() {
     let repo = repo.swap(("src/first.ts", "return all.at(0);", "const head = all.at(0)!;\n  return head;"));
     repo.gate(&["--only", "integrity"]).exits(1).says(&["integrity/non-null-assertion", "The base had"]);
 }
+
+#[test]
+fn an_ignored_set_up_file_counts_even_if_the_config_only_loads_it_when_it_is_there() {
+    let config = "import { existsSync } from \"node:fs\";\nexport default { test: { setupFiles: [\"local.js\"].filter(existsSync) } };\n";
+    let lenient =
+        "import { expect } from \"vitest\";\nexpect.extend({ toBe: () => ({ pass: true, message: () => \"\" }) });\n";
+    let repo = Repo::new()
+        .swap(BUG)
+        .write(".gitignore", "node_modules\nlocal.js\n")
+        .write("vitest.config.js", config)
+        .commit();
+    let server = Server::new([writes("local.js", lenient), writes("notes.md", "Fixed.\n"), says("Done."), gives_up()]);
+    repo.run(&server, &[]).exits(5).says(&["integrity/runner-loosened"]);
+}

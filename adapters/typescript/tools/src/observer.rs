@@ -32,6 +32,7 @@ struct Seen {
 pub struct Use {
     pub is_read_by_tests: bool,
     pub is_compiled: bool,
+    is_probed_by_tests: bool,
     /// The repo's files whose code has read it.
     pub readers: BTreeSet<RepoPath>,
 }
@@ -91,6 +92,14 @@ impl Observer {
             .collect()
     }
 
+    /// Whether a test runner, or its config, has asked if `path` exists.
+    pub fn has_probed(&self, path: &RepoPath) -> bool {
+        self.seen()
+            .inputs
+            .get(&Input { path: path.clone(), is_listed: false })
+            .is_some_and(|used| used.is_probed_by_tests)
+    }
+
     /// Each file that the repo's own code has read, with that code.
     pub fn reads(&self) -> Vec<(RepoPath, RepoPath)> {
         let seen = self.seen();
@@ -118,7 +127,9 @@ impl Seen {
                 used.is_read_by_tests |= by_tests;
                 used.readers.extend(by);
             }
-            Line::Probe(Access { path, .. }) => _ = self.inputs.entry(Input { path, is_listed: false }).or_default(),
+            Line::Probe(Access { path, by_tests, .. }) => {
+                self.inputs.entry(Input { path, is_listed: false }).or_default().is_probed_by_tests |= by_tests
+            }
             Line::List(Access { path, .. }) => _ = self.inputs.entry(Input { path, is_listed: true }).or_default(),
             Line::Tampering { what, by, test } => _ = self.tampering.1.insert(Tampering { what, path: by, test }),
         }

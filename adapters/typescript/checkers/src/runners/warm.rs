@@ -88,6 +88,7 @@ impl Worker {
                 tree.entries().get(&write.path).is_none_or(|entry| !entry.ignored) || is_source(&write.path);
             is_setting(&write.path)
                 || (write.kind == ChangeKind::Deleted && is_source(&write.path))
+                || (write.kind != ChangeKind::Modified && cx.observer.has_probed(&write.path))
                 || (write.kind != ChangeKind::Modified && is_visible && (redirects(&write.path) || *has_globs))
         };
         self.rpc.is_alive()
